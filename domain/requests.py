@@ -1,0 +1,74 @@
+"""How a model request is recorded so that it comes back byte for byte, in space linear in the thread.
+
+A request is a list of segments. Reproducing one only joins bytes, so it never depends on the code that
+first rendered it.
+"""
+
+from collections.abc import Mapping, Sequence
+from uuid import UUID
+
+from msgspec import Struct
+
+from domain.events import Event, Record
+
+
+class Fresh(Struct, frozen=True, gc=False, tag="fresh"):
+    """Text that no earlier request held."""
+
+    text: str
+
+
+class Earlier(Struct, frozen=True, gc=False, tag="earlier"):
+    """A range of bytes of the request that this thread recorded at `version`."""
+
+    version: int
+    start: int
+    size: int
+
+
+class Shared(Struct, frozen=True, gc=False, tag="shared"):
+    """A head that many threads use, stored once in a stream of its own."""
+
+    head_id: UUID
+
+
+Segment = Fresh | Earlier | Shared
+
+
+class HeadStored(Event, frozen=True):
+    topic = "head.stored.v1"
+
+    text: str = ""
+
+
+def evolve_head(_: str | None, record: Record) -> str | None:
+    return record.event.text if isinstance(record.event, HeadStored) else None
+
+
+def reproduce(version: int, requests: Mapping[int, Sequence[Segment]], heads: Mapping[UUID, bytes]) -> bytes:
+    """The body of the request at `version`. Each request may lean on the last, so this does not recurse."""
+    body: list[bytes] = []
+    todo: list[bytes | Earlier] = [Earlier(version, 0, 1 << 62)]
+    while todo:
+        wanted = todo.pop()
+        if isinstance(wanted, bytes):
+            body.append(wanted)
+        else:
+            todo.extend(reversed(_cut(requests[wanted.version], wanted.start, wanted.size, heads)))
+    return b"".join(body)
+
+
+def _cut(segments: Sequence[Segment], start: int, size: int, heads: Mapping[UUID, bytes]) -> list[bytes | Earlier]:
+    parts: list[bytes | Earlier] = []
+    for segment in segments:
+        if isinstance(segment, Earlier):
+            length = segment.size
+            if (taken := min(size, length - start)) > 0:
+                parts.append(Earlier(segment.version, segment.start + start, taken))
+        else:
+            data = segment.text.encode() if isinstance(segment, Fresh) else heads[segment.head_id]
+            length = len(data)
+            if (taken := min(size, length - start)) > 0:
+                parts.append(data[start : start + taken])
+        start, size = max(0, start - length), size - max(0, taken)
+    return parts

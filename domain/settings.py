@@ -1,0 +1,25 @@
+"""The organisation's settings: a kind of configuration with exactly one item."""
+
+from typing import Annotated
+from uuid import UUID
+
+from msgspec import Meta
+
+from domain.configuration import Configuration
+from domain.events import Code
+
+SETTINGS_ID = UUID("00000000-0000-4000-8000-000000000001")
+
+Limit = Annotated[int, Meta(ge=1, le=10**9)]
+
+
+class Settings(Configuration, frozen=True):
+    kind = Code("settings")
+    name_field = None
+
+    default_model_id: UUID | None = None
+    max_runs_per_user: Limit = 5
+    max_runs_per_user_per_minute: Limit = 60
+    max_read_tool_calls_per_minute: Limit = 120
+    max_write_tool_calls_per_minute: Limit = 60
+    max_turns_per_run: Limit = 50

@@ -1,0 +1,1 @@
+"""The thread: commands `decide` which events happen, and `evolve` folds events into state."""

@@ -1,0 +1,77 @@
+"""The conversation as a model is sent it.
+
+It only grows at the end, so each request extends the one before and the provider's prefix cache holds.
+It is a persistent list, newest first: adding to it copies nothing.
+"""
+
+from typing import Any, TypeAlias
+from uuid import UUID
+
+from msgspec import Struct
+from rpds import List
+
+from domain import prompt
+from domain.requests import Earlier
+from domain.thread.events import ToolCall
+
+
+class UserMessage(Struct, frozen=True, gc=False):
+    text: str
+
+
+class AssistantMessage(Struct, frozen=True, gc=False):
+    model_id: UUID | None
+    """Reasoning and provider data go back only to the model that made them."""
+    text: str
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    provider_data: dict[str, Any] | None = None
+
+
+class ToolMessage(Struct, frozen=True, gc=False):
+    model_id: UUID | None
+    call: ToolCall
+    failed: bool
+    text: str
+
+
+class Sent(Struct, frozen=True, gc=False):
+    """Marks that everything before it went to a model, and where those bytes are on record."""
+
+    model_id: UUID
+    conversation: Earlier
+    digest: str
+
+
+Message: TypeAlias = UserMessage | AssistantMessage | ToolMessage
+History: TypeAlias = "List[Message | Sent]"
+
+
+def latest(history: History) -> Message | Sent | None:
+    return next(iter(history), None)
+
+
+def with_user_text(history: History, text: str) -> History:
+    """Strict chat templates demand alternating roles, and what was already sent must not change.
+
+    So user text that would follow an unanswered request or a tool result comes after a stand-in reply.
+    """
+    if isinstance(latest(history), Sent | ToolMessage):
+        history = history.push_front(AssistantMessage(None, prompt.NO_REPLY))
+    return history.push_front(UserMessage(text))
+
+
+def since_sent(history: History, model_id: UUID) -> tuple[list[Message], History]:
+    """The messages that this model has not been sent, oldest first, and the history before them."""
+    unsent: list[Message] = []
+    while entry := latest(history):
+        if not isinstance(entry, Sent):
+            unsent.append(entry)
+        elif entry.model_id == model_id:
+            break
+        history = history.drop_first()
+    return unsent[::-1], history
+
+
+def messages(history: History) -> list[Message]:
+    return [entry for entry in history if not isinstance(entry, Sent)][::-1]
