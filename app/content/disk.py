@@ -1,0 +1,31 @@
+"""Writing files so that they survive a power cut."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    """The file appears whole or not at all, readable by its owner alone."""
+    _make_folder(path.parent)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".partial-") as partial:
+        partial.write(data)
+        partial.flush()
+        os.fsync(partial.fileno())
+        os.link(partial.name, path)  # unlike a rename, this never replaces a file
+    _sync(path.parent)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

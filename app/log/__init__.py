@@ -1,0 +1,1 @@
+"""The append-only log in PostgreSQL: sealing, appending, reading and following."""

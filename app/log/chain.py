@@ -1,0 +1,47 @@
+"""The layout of a stored event, and the hash that chains it to the one before. See docs/log-format.md."""
+
+from hashlib import sha256
+from typing import NamedTuple
+from uuid import UUID
+
+FORMAT = b"\x01"
+_DIGEST_BYTES = 32
+_NO_DIGEST = bytes(_DIGEST_BYTES)
+
+
+class State(NamedTuple):
+    """The `state` column. An event with nothing to seal has no digest and no ciphertext."""
+
+    clear: bytes
+    salted_digest: bytes = b""
+    ciphertext: bytes = b""
+
+    def join(self) -> bytes:
+        return b"".join((FORMAT, self.clear, b"\n", self.salted_digest, self.ciphertext))
+
+    @classmethod
+    def split(cls, state: bytes) -> "State":
+        if state[:1] != FORMAT:
+            raise ValueError("the event has an unknown format")
+        end = state.index(b"\n")
+        sealed = end + 1 + _DIGEST_BYTES
+        if end + 1 < len(state) <= sealed:
+            raise ValueError("the event's sealed part is cut short")
+        return cls(state[1:end], state[end + 1 : sealed], state[sealed:])
+
+
+def link(previous: bytes | None, stream_id: UUID, version: int, topic: str, state: bytes) -> bytes:
+    """Needs no key. Only the last two fields vary in length, and a topic holds no line feed."""
+    clear, salted_digest, ciphertext = State.split(state)
+    fields = (
+        FORMAT,
+        stream_id.bytes,
+        version.to_bytes(8),
+        previous or _NO_DIGEST,
+        sha256(ciphertext).digest(),
+        salted_digest or _NO_DIGEST,
+        topic.encode(),
+        b"\n",
+        clear,
+    )
+    return sha256(b"".join(fields)).digest()

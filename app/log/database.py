@@ -1,0 +1,63 @@
+"""Connections to PostgreSQL."""
+
+from enum import IntEnum
+from typing import Any
+
+import asyncpg
+
+from projections.tables import Pool
+
+LOCK_SPACE = 1819239027
+"""The first key of Lobster's advisory locks: "lobs" in ASCII. `append_all` takes (LOCK_SPACE, 1)."""
+NODE_LOCK_SPACE = LOCK_SPACE + 1
+
+CONNECTION_ERRORS = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.TooManyConnectionsError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
+
+_SETTINGS = {
+    "application_name": "lobster",
+    "idle_in_transaction_session_timeout": "5s",  # a frozen node holds no lock for long
+    "default_transaction_isolation": "read committed",
+    "search_path": "public, views",
+    "jit": "off",
+}
+
+
+class Lock(IntEnum):
+    MIGRATE = 2
+    REBUILD = 3
+
+
+async def connect(url: str, **settings: str) -> "asyncpg.Connection[asyncpg.Record]":
+    connection = await asyncpg.connect(url, server_settings=_SETTINGS | settings, timeout=10)
+    await _insist_on_durability(connection)
+    return connection
+
+
+async def open_pool(url: str) -> Pool:
+    return await asyncpg.create_pool(
+        url,
+        min_size=1,
+        max_size=8,
+        server_settings=_SETTINGS,
+        timeout=10,
+        init=_insist_on_durability,
+        reset=_keep_as_it_is,
+    )
+
+
+async def _insist_on_durability(connection: "asyncpg.Connection[Any]") -> None:
+    await connection.execute(
+        "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'"
+    )
+
+
+async def _keep_as_it_is(_: object) -> None:
+    """Pooled connections keep no session state, so asyncpg's reset would be a wasted round trip."""

@@ -1,0 +1,71 @@
+"""The log as one node sees it: its writer, and reads that need no cache."""
+
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import NamedTuple
+from uuid import UUID
+
+from app.log.keys import Keys
+from app.log.mapper import KEYLESS, EventMapper
+from app.log.writer import Writer
+from app.tasks import Tasks
+from domain.events import Record
+from projections.tables import Pool
+
+PAGE = 500
+"""Events read at a time, so that a long stream does not hold up the event loop."""
+
+
+class Stored(NamedTuple):
+    record: Record
+    hash: bytes
+    readable: bool
+    """False once the stream is erased."""
+
+
+class Log:
+    def __init__(self, url: str, pool: Pool, keys: Keys, tasks: Tasks) -> None:
+        self.pool = pool
+        self.keys = keys
+        self.writer = Writer(url, self.hear)
+        self.hint_listeners: list[Callable[[str], None]] = []
+        """Told what other nodes changed. A hint says only where to look: the tables are the truth."""
+        self.tasks = tasks
+
+    async def read(self, stream_id: UUID, first: int, last: int, topic: str = "%") -> AsyncIterator[list[Record]]:
+        """The events of a range of versions, in pages. `topic` is a pattern for SQL's `like`."""
+        while first <= last:
+            rows = await self.pool.fetch(
+                """select originator_version, topic, state from events
+                where originator_id = $1 and originator_version between $2 and $3 and topic like $4
+                order by originator_version limit $5""",
+                *(stream_id, first, last, topic, PAGE),
+            )
+            wrapped = await self.pool.fetchval("select wrapped from stream_keys where originator_id = $1", stream_id)
+            mapper = self.mapper(stream_id, wrapped)
+            yield [mapper.read(stream_id, *row) for row in rows]
+            first = rows[-1][0] + 1 if len(rows) == PAGE else last + 1
+
+    async def pick(self, pointers: Iterable[tuple[UUID, int]]) -> dict[tuple[UUID, int], Stored]:
+        """The events that rows of a view point to, by stream and version."""
+        columns = list(zip(*pointers, strict=True))
+        if not columns:
+            return {}
+        rows = await self.pool.fetch(
+            """select originator_id, originator_version, topic, state, hash, wrapped
+            from unnest($1::uuid[], $2::bigint[]) as wanted (originator_id, originator_version)
+            join events using (originator_id, originator_version)
+            left join stream_keys using (originator_id)""",
+            *columns,
+        )
+        mappers = {id: self.mapper(id, key) for id, key in {row[0]: row["wrapped"] for row in rows}.items()}
+        return {
+            (id, version): Stored(mappers[id].read(id, version, topic, state), digest, wrapped is not None)
+            for id, version, topic, state, digest, wrapped in rows
+        }
+
+    def mapper(self, stream_id: UUID, wrapped_key: bytes | None) -> EventMapper:
+        return EventMapper(self.keys.master.unwrap(stream_id, wrapped_key)) if wrapped_key else KEYLESS
+
+    def hear(self, hint: str) -> None:
+        for listener in self.hint_listeners:
+            listener(hint)

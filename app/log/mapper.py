@@ -1,0 +1,96 @@
+"""Converts between records and the rows of `events`, sealing every field that could hold free text."""
+
+import os
+from datetime import datetime
+from enum import Enum
+from hashlib import sha256
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+from uuid import UUID
+
+from eventsourcing.persistence import Cipher, Mapper, StoredEvent, Transcoder
+from msgspec import Struct, json, structs
+
+from app.log.chain import State
+from domain.events import Code, Event, Record
+from domain.topics import EVENT_TYPES
+
+_SALT_BYTES = 16
+_CLEAR_TYPES = (UUID, int, float, bool, datetime, NoneType, Code, Ellipsis)
+
+
+def _is_clear(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType, tuple):
+        return all(map(_is_clear, get_args(annotation)))
+    if isinstance(annotation, type) and issubclass(annotation, Struct):
+        return all(_is_clear(field.type) for field in structs.fields(annotation))
+    is_enum = origin is Literal or (isinstance(annotation, type) and issubclass(annotation, Enum))
+    return is_enum or annotation in _CLEAR_TYPES
+
+
+class _Stamp(Struct, gc=False):
+    at: datetime
+    actor_id: UUID | None
+
+
+class Layout:
+    """Which fields of one kind of event are clear, and which are sealed."""
+
+    def __init__(self, kind: type[Event]) -> None:
+        fields = structs.fields(kind)
+        self.clear = [field.name for field in fields if _is_clear(field.type)]
+        self.sealed = [field.name for field in fields if field.name not in self.clear]
+        self.decode = json.Decoder(kind).decode
+        assert not any(field.required for field in fields if field.name in self.sealed), kind
+        assert not set(_Stamp.__struct_fields__) & set(kind.__struct_fields__), kind
+
+
+LAYOUTS = {kind.topic: Layout(kind) for kind in EVENT_TYPES}
+assert len(LAYOUTS) == len(EVENT_TYPES), "two kinds of event share a topic"
+_decode_stamp = json.Decoder(_Stamp).decode
+
+
+class _Json(Transcoder):
+    def encode(self, obj: Any) -> bytes:
+        return json.encode(obj)
+
+    def decode(self, data: bytes) -> Any:
+        return json.decode(data)
+
+
+class EventMapper(Mapper[UUID]):
+    """The mapper of one stream. Without a cipher it reads clear parts, and sealed fields are empty."""
+
+    def __init__(self, cipher: Cipher | None = None) -> None:
+        super().__init__(_Json(), cipher=cipher)
+
+    def to_stored_event(self, domain_event: Record) -> StoredEvent:  # type: ignore[override]
+        record, event = domain_event, domain_event.event
+        layout = LAYOUTS[event.topic]
+        stamp = {"at": record.at, "actor_id": record.actor_id}
+        clear = self.transcoder.encode(stamp | {name: getattr(event, name) for name in layout.clear})
+        if layout.sealed:
+            assert self.cipher, "an erased stream takes no content"
+            content = self.transcoder.encode({name: getattr(event, name) for name in layout.sealed})
+            salted = os.urandom(_SALT_BYTES) + content
+            state = State(clear, sha256(salted).digest(), self.cipher.encrypt(salted))
+        else:
+            state = State(clear)
+        return StoredEvent(record.originator_id, record.originator_version, event.topic, state.join())
+
+    def to_domain_event(self, stored_event: StoredEvent) -> Record:
+        stream_id = stored_event.originator_id
+        assert isinstance(stream_id, UUID)
+        return self.read(stream_id, stored_event.originator_version, stored_event.topic, stored_event.state)
+
+    def read(self, stream_id: UUID, version: int, topic: str, state: bytes) -> Record:
+        clear, _, ciphertext = State.split(state)
+        fields = clear
+        if ciphertext and self.cipher:  # two JSON objects become one
+            fields = b"%b,%b" % (clear[:-1], self.cipher.decrypt(ciphertext)[_SALT_BYTES + 1 :])
+        stamp = _decode_stamp(clear)
+        return Record(stream_id, version, stamp.at, stamp.actor_id, LAYOUTS[topic].decode(fields).upcast())
+
+
+KEYLESS = EventMapper()

@@ -1,0 +1,187 @@
+"""One stream in memory: its folded state and its draft, as of a known head."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, Generic, NamedTuple, TypeVar
+from uuid import UUID
+
+from eventsourcing.persistence import Cipher
+from msgspec import json
+
+from app.log.change import Change
+from app.log.log import PAGE, Log
+from app.log.mapper import KEYLESS
+from app.log.writer import StreamChange
+from domain.errors import NotFound, Refusal, Unavailable
+from domain.events import Record
+from domain.thread.drafts import Piece
+
+S = TypeVar("S")
+T = TypeVar("T")
+Listener = Callable[[Sequence[Record | Piece]], None]
+
+_MAX_ATTEMPTS = 100
+_decode_piece = json.Decoder(Piece).decode
+
+# One statement, so that the events, the draft and the key come from one snapshot.
+_READ = """
+with new as (
+    select originator_version, topic, state, hash from events
+    where originator_id = $1 and originator_version > $2 order by originator_version limit $4
+)
+select
+    array(select (originator_version, topic, state, hash) from new order by originator_version),
+    array(
+        select sealed from drafts where originator_id = $1 and (start >= $3 or exists (select from new))
+        order by start
+    ),
+    (select wrapped from stream_keys where originator_id = $1)
+"""
+
+
+class Head(NamedTuple):
+    version: int = 0
+    hash: bytes | None = None
+    draft_length: int = 0
+
+
+class Stream(Generic[S]):
+    """The state may be behind the log. An append finds that out; so does `refresh`."""
+
+    def __init__(
+        self,
+        log: Log,
+        stream_id: UUID,
+        evolve: Callable[[S | None, Record], S | None],
+        on_growth: Callable[["Stream[S]"], None],
+    ) -> None:
+        self.log = log
+        self.id = stream_id
+        self.evolve = evolve
+        self.state: S | None = None
+        self.head = Head()
+        self.draft: list[Piece] = []
+        self.mapper = KEYLESS
+        self.stale = True
+        self.loading = 0
+        self.stored_bytes = 0
+        self.listeners: set[Listener] = set()
+        """Told of each committed event and piece, in order. They must not raise."""
+        self.memo: Any = None
+        """Work derived from the content. It is dropped with the key."""
+        self._on_growth = on_growth
+        self._lock = asyncio.Lock()
+
+    @property
+    def erased(self) -> bool:
+        return self.head.version > 0 and self.mapper is KEYLESS
+
+    @property
+    def cipher(self) -> Cipher:
+        if self.mapper.cipher is None:
+            raise NotFound("stream")
+        return self.mapper.cipher
+
+    async def refresh(self) -> None:
+        async with self._lock:
+            await self._catch_up()
+
+    async def change(self, decide: Callable[[Change[S]], T], actor_id: UUID | None = None) -> T:
+        """Appends what `decide` adds, and returns what it returns. It may be called several times.
+
+        A refusal or a decision to do nothing has no append to check it, so it stands only once it has been
+        made on state that was just read.
+        """
+        async with self._lock:
+            checked = False
+            for _ in range(_MAX_ATTEMPTS):
+                change = Change(self, datetime.now(UTC), actor_id)
+                try:
+                    result = decide(change)
+                except Refusal:
+                    if checked:
+                        raise
+                else:
+                    changes = [one for one in (change, *change.others) if one.records or one.piece]
+                    if await self._append(changes) if changes else checked:
+                        return result
+                for one in (change, *change.others):
+                    await one.stream._catch_up()
+                checked = True
+        raise Unavailable("log.contended", "Too many changes arrived at once. Try again.")
+
+    async def secrets(self) -> dict[str, str]:
+        rows = await self.log.pool.fetch("select name, sealed from secrets where originator_id = $1", self.id)
+        return {name: self.cipher.decrypt(sealed).decode() for name, sealed in rows}
+
+    def _append(self, changes: Sequence[Change[Any]]) -> asyncio.Future[bool]:
+        sealed = [change.seal() for change in changes]
+
+        def on_commit() -> None:
+            for change, stored in zip(changes, sealed, strict=True):
+                change.stream._adopt(change, stored)
+
+        return self.log.writer.append(sealed, on_commit)
+
+    def _adopt(self, change: Change[S], stored: StreamChange) -> None:
+        if self.head != change.base:  # a read got there first
+            return
+        self.state = change.state
+        self.mapper = KEYLESS if change.erases else change.mapper
+        self.stale &= change.base.version > 0
+        if change.closes_draft:
+            self.draft = []
+        self.stored_bytes += sum(len(state) for _, state, _ in stored.events)
+        digest = stored.events[-1][2] if stored.events else self.head.hash
+        self._advance(change.version, digest, change.records, [change.piece] if change.piece else [])
+
+    async def _catch_up(self) -> None:
+        self.stale = False  # first, so that a hint that comes during the read is not lost
+        self.loading += 1
+        try:
+            while not await self._read_page():
+                pass
+        except BaseException:
+            self.stale = True
+            raise
+        finally:
+            self.loading -= 1
+
+    async def _read_page(self) -> bool:
+        """Returns whether the stream is now up to date."""
+        head = self.head
+        found = await self.log.pool.fetchrow(_READ, self.id, head.version, head.draft_length, PAGE)
+        assert found is not None
+        if self.head != head:
+            return False
+        rows, sealed_pieces, wrapped_key = found
+        if not rows and not sealed_pieces:
+            return True
+        mapper = self.mapper if self.mapper.cipher and wrapped_key else self.log.mapper(self.id, wrapped_key)
+        records = [mapper.read(self.id, version, topic, state) for version, topic, state, _ in rows]
+        state = self.state
+        for record in records:
+            state = self.evolve(state, record)
+            if state is None and record.originator_version == 1:  # the id is that of another kind of stream
+                return True
+        self.state, self.mapper = state, mapper
+        whole = len(rows) < PAGE
+        pieces = [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces] if whole else []
+        version, digest = head.version, head.hash
+        if rows:
+            version, digest, self.draft = rows[-1][0], rows[-1][3], []
+            self.stored_bytes += sum(len(row[2]) for row in rows)
+        self._advance(version, digest, records, pieces)
+        return whole
+
+    def _advance(self, version: int, digest: bytes | None, records: list[Record], pieces: list[Piece]) -> None:
+        self.draft += pieces
+        self.head = Head(version, digest, self.draft[-1].end if self.draft else 0)
+        if self.erased:
+            self.memo = None
+        if records:
+            self._on_growth(self)
+        news: list[Record | Piece] = [*records, *pieces]
+        for listener in tuple(self.listeners):
+            listener(news)

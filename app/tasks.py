@@ -1,0 +1,44 @@
+"""A node's background tasks. Unlike in a task group, one that fails is logged and the rest go on."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
+
+import structlog
+
+log = structlog.get_logger()
+
+
+class Tasks:
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[None]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def every(self, seconds: float, work: Callable[[], Awaitable[object]]) -> None:
+        """Does the work now, and again that long after each time, whether or not it failed."""
+
+        async def repeat() -> None:
+            while True:
+                try:
+                    await work()
+                except Exception:
+                    log.exception("task.failed", task=work.__qualname__)
+                await asyncio.sleep(seconds)
+
+        self.spawn(repeat())
+
+    async def close(self) -> None:
+        while self._running:
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("task.failed", exc_info=error)

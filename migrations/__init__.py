@@ -1,0 +1,1 @@
+"""Numbered, forward-only SQL. `app.log.migrate` applies it."""

@@ -1,0 +1,72 @@
+"""Every attempt to call a model."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+import asyncpg
+
+from domain.events import Record
+from domain.thread import events as e
+from projections.tables import Page, Pool, Row, Table, Window, fetch_page
+
+TABLE = Table(
+    "model_calls",
+    key=["id"],
+    columns={
+        "id": "uuid",
+        "thread_id": "uuid",
+        "version": "bigint",
+        "position": "bigint",
+        "run_id": "uuid",
+        "model_id": "uuid",
+        "model_version": "bigint",
+        "started_at": "timestamptz",
+        "status": "text",
+        "error_code": "text",
+        "input_tokens": "bigint",
+        "output_tokens": "bigint",
+        "cached_tokens": "bigint",
+        "first_token_ms": "bigint",
+        "duration_ms": "bigint",
+    },
+    indexes=["(thread_id, version)", "(position)"],
+)
+
+
+def project(record: Record, position: int) -> Iterator[Row]:
+    match event := record.event:
+        case e.ModelCalled():
+            yield TABLE.row(
+                id=event.call_id,
+                thread_id=record.originator_id,
+                version=record.originator_version,
+                position=position,
+                run_id=event.run_id,
+                model_id=event.model_id,
+                model_version=event.model_version,
+                started_at=record.at,
+                status="running",
+            )
+        case e.ModelAnswered():
+            yield TABLE.row(
+                id=event.call_id,
+                status=event.status,
+                error_code=event.error_code,
+                input_tokens=event.usage.input_tokens,
+                output_tokens=event.usage.output_tokens,
+                cached_tokens=event.usage.cached_tokens,
+                first_token_ms=event.first_token_ms,
+                duration_ms=event.duration_ms,
+            )
+
+
+async def listed(pool: Pool, thread_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
+    if thread_id is None:
+        sql = "select *, position as cursor from model_calls where position > $1 order by position"
+        return await fetch_page(pool, sql, window, window.after)
+    sql = "select *, version as cursor from model_calls where thread_id = $1 and version > $2 order by version"
+    return await fetch_page(pool, sql, window, thread_id, window.after)
+
+
+async def find(pool: Pool, call_id: UUID) -> asyncpg.Record | None:
+    return await pool.fetchrow("select thread_id, version from model_calls where id = $1", call_id)
