@@ -1,0 +1,1 @@
+"""Talking to models: one adapter for each protocol, on one shared stream reader."""

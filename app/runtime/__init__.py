@@ -1,0 +1,1 @@
+"""Runs: admitting them, driving them, stopping them and recovering them."""
