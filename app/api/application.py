@@ -1,0 +1,63 @@
+"""Assembles the routes into one application."""
+
+from importlib.metadata import version
+from typing import Any
+
+from litestar import Litestar, Router, get
+from litestar.datastructures import State
+from litestar.handlers import HTTPRouteHandler
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin
+from litestar.openapi.spec import Components, SecurityScheme
+
+from app.api import admin, artifacts, audit, auth, problems, runs, threads
+from app.api.call import PUBLIC, Call, guard, require_database
+from app.api.pages import pages_router
+from app.api.sse import OpenStreams
+from app.node import Node
+
+MAX_BODY_BYTES = 8 << 20
+
+
+@get("/healthz", opt=PUBLIC, tags=["Health"])
+async def check_health(request: Call) -> dict[str, str]:
+    require_database(request.node)
+    return {"status": "ok"}
+
+
+def create_app(node: Node, streams: OpenStreams) -> Litestar:
+    api = Router(
+        "/api/v1",
+        route_handlers=[
+            auth.router,
+            threads.router,
+            runs.router,
+            artifacts.router,
+            admin.router,
+            audit.router,
+        ],
+        guards=[guard],
+    )
+    return Litestar(
+        [api, check_health, pages_router()],
+        state=State({"node": node, "streams": streams}),
+        request_class=Call,
+        request_max_body_size=MAX_BODY_BYTES,
+        exception_handlers={Exception: problems.respond},
+        logging_config=None,
+        openapi_config=OpenAPIConfig(
+            "Lobster",
+            version("lobster"),
+            description="Errors are `application/problem+json` with a stable `code`.",
+            path="/api",
+            render_plugins=[JsonRenderPlugin(path="/openapi.json")],
+            components=Components(security_schemes={"token": SecurityScheme("http", scheme="bearer")}),
+            security=[{"token": []}],
+            use_handler_docstrings=True,
+            operation_id_creator=_operation_id,
+        ),
+    )
+
+
+def _operation_id(handler: HTTPRouteHandler, *_: Any) -> str:
+    return handler.name or handler.handler_name

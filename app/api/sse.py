@@ -1,0 +1,108 @@
+"""Sends a follower's frames as server-sent events."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from typing import Any
+from uuid import UUID
+
+from litestar import Response
+from litestar.response.base import ASGIResponse
+from litestar.types import Receive, Send
+from msgspec import json
+
+from app.log.database import CONNECTION_ERRORS
+from app.log.follow import Follower
+from domain.errors import Refusal
+from domain.thread.frames import Frame
+
+KEEP_ALIVE_S = 10
+_HEADERS = {"x-accel-buffering": "no"}  # or nginx would hold the frames back
+
+
+class OpenStreams:
+    """One clock serves all of a node's streams, so an idle one costs no timer."""
+
+    def __init__(self) -> None:
+        self.followers: set[Follower] = set()
+
+    async def keep_alive(self) -> None:
+        for count, follower in enumerate(list(self.followers), 1):
+            follower.nudge()
+            if count % 100 == 0:
+                await asyncio.sleep(0.01)
+
+    def close(self) -> None:
+        for follower in self.followers:
+            follower.close()
+
+
+class FrameStream(ASGIResponse):
+    """Closes after the end of `until_run`, if that is given, and when `check_access` refuses."""
+
+    __slots__ = ("_check_access", "_follower", "_streams", "_until_run")
+    _should_set_content_length = False
+
+    def __init__(
+        self,
+        streams: OpenStreams,
+        follower: Follower,
+        check_access: Callable[[], Awaitable[object]],
+        until_run: UUID | None = None,
+    ) -> None:
+        super().__init__(media_type="text/event-stream", headers=_HEADERS, status_code=200)
+        self._streams = streams
+        self._follower = follower
+        self._check_access = check_access
+        self._until_run = until_run
+
+    async def send_body(self, send: Send, receive: Receive) -> None:
+        watch = asyncio.create_task(self._close_when_client_leaves(receive))
+        self._streams.followers.add(self._follower)
+        last = b""
+        try:
+            with self._follower, contextlib.suppress(Refusal, *CONNECTION_ERRORS):  # the client resumes
+                last = await self._send_frames(send)
+        finally:
+            self._streams.followers.discard(self._follower)
+            watch.cancel()
+        await send({"type": "http.response.body", "body": last, "more_body": False})
+
+    async def _send_frames(self, send: Send) -> bytes:
+        """Returns the last frames, which go out with the end of the body."""
+        now = asyncio.get_running_loop().time
+        checked_at = now()
+        async with contextlib.aclosing(self._follower.batches()) as batches:
+            async for frames in batches:
+                if now() - checked_at > 1:
+                    await self._check_access()
+                    checked_at = now()
+                for count, frame in enumerate(frames, 1):
+                    if frame.event == "run_ended" and frame.data["run_id"] == self._until_run:
+                        return _encode(frames[:count])
+                await send({"type": "http.response.body", "body": _encode(frames) or b":\n\n", "more_body": True})
+        return b""
+
+    async def _close_when_client_leaves(self, receive: Receive) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        self._follower.close()
+
+
+class Streamed(Response[Any]):
+    """Lets a handler return a `FrameStream` where it declares a typed response."""
+
+    __slots__ = ("_stream",)
+
+    def __init__(self, stream: FrameStream) -> None:
+        super().__init__(None)
+        self._stream = stream
+
+    def to_asgi_response(self, *_: Any, **__: Any) -> ASGIResponse:
+        return self._stream
+
+
+def _encode(frames: list[Frame]) -> bytes:
+    return b"".join(
+        [b"id: %d.%d\nevent: %b\ndata: %b\n\n" % (*at, event.encode(), json.encode(data)) for at, event, data in frames]
+    )

@@ -1,0 +1,79 @@
+"""One Lobster process. This is the one place where its parts are wired together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from app.content.blobs import Blobs
+from app.environment import Environment
+from app.identity.accounts import Accounts
+from app.identity.sessions import Sessions
+from app.log.audit import Audit
+from app.log.configuration import Catalogue
+from app.log.log import Log
+from app.log.projector import Projector
+from app.log.repository import Repository
+from app.log.requests import Requests
+from app.log.storage import Storage, open_storage
+from app.models.gateway import Gateway
+from app.runtime.erasure import Erasure
+from app.runtime.loop import Agent
+from app.runtime.recovery import Recovery
+from app.runtime.runner import Runner
+from app.tasks import Tasks
+from app.tools.dispatcher import Dispatcher
+from app.tools.files import ListFiles, ReadFile, WriteFile
+from domain.models import Model
+from domain.settings import Settings
+from domain.thread import state
+from domain.users import User
+from projections import VIEWS
+
+KINDS = (Settings, Model, User)
+TOOLS = (ListFiles, ReadFile, WriteFile)
+
+
+class Node:
+    def __init__(self, environment: Environment, storage: Storage) -> None:
+        self.storage = storage
+        self.tasks = Tasks()
+        self.log = Log(storage.url, storage.pool, storage.keys, self.tasks)
+        self.views = Projector(storage.url, storage.pool, VIEWS)
+        self.blobs = Blobs(environment.blob_dir)
+        self.threads = Repository(self.log, state.evolve, megabytes=128)
+        self.catalogue = Catalogue(self.log, KINDS)
+        self.audit = Audit(self.log)
+        self.requests = Requests(self.log)
+        self.sessions = Sessions(self.log)
+        self.accounts = Accounts(self.catalogue, self.sessions, self.audit, storage.keys)
+        self.gateway = Gateway(self.requests.head_id)
+        agent = Agent(self.catalogue, self.requests, self.gateway, Dispatcher(self.catalogue, TOOLS), self.blobs)
+        self.runner = Runner(agent, self.log.writer.node)
+        self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
+        self.erasure = Erasure(self.threads, self.blobs, self.audit, self.views)
+
+    def start_serving(self) -> None:
+        """Starts the work that a server does unasked, and a short command does not."""
+        self.tasks.every(1, self.recovery.sweep)
+        if self.storage.private:
+            self.tasks.every(2, self._revive_database)
+
+    async def _revive_database(self) -> None:
+        if self.storage.private and not self.log.writer.connected.is_set():
+            await asyncio.to_thread(self.storage.private.keep_running)
+
+
+@asynccontextmanager
+async def open_node(environment: Environment) -> AsyncIterator[Node]:
+    """Runs that are active when it closes are taken over, as after a crash."""
+    async with open_storage(environment) as storage:
+        node = Node(environment, storage)
+        try:
+            node.tasks.every(0.5, node.log.writer.run)
+            await node.views.rebuild(only_if_outdated=True)
+            await node.log.writer.connected.wait()
+            await node.catalogue.refresh()
+            yield node
+        finally:
+            await node.tasks.close()
+            await node.gateway.close()
