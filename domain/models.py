@@ -34,7 +34,8 @@ class Model(Configuration, frozen=True):
 
     def __post_init__(self) -> None:
         url = urlsplit(self.base_url.strip())
-        if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        plain = self.base_url.strip().isprintable() and " " not in self.base_url.strip()
+        if not plain or url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
             raise ValueError("base_url must be an address such as http://10.0.0.5:8000/v1")
         if url.username or url.password:
             raise ValueError("base_url must not hold a user name or a password: use api_key")

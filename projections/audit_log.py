@@ -54,7 +54,7 @@ def project(record: Record, position: int) -> Iterator[Row]:
 
 async def listed(pool: Pool, resource_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
     if resource_id is None:
-        sql = "select *, position as cursor from audit_log where position > $1 order by position"
-        return await fetch_page(pool, sql, window, window.after)
-    sql = "select *, position as cursor from audit_log where resource_id = $1 and position > $2 order by position"
-    return await fetch_page(pool, sql, window, resource_id, window.after)
+        sql = "select *, position as cursor from audit_log where position < $1 order by position desc"
+        return await fetch_page(pool, sql, window, window.before)
+    sql = "select *, position as cursor from audit_log where resource_id = $1 and position < $2 order by position desc"
+    return await fetch_page(pool, sql, window, resource_id, window.before)

@@ -103,12 +103,11 @@ async def get_model_request(request: Call, call_id: UUID) -> Response[bytes]:
 async def list_audit_log(
     request: Call, resource_id: UUID | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[AuditEntry]:
-    """Who did what, oldest first."""
+    """Who did what, newest first."""
     node = request.node
+    await node.audit.record(request.user.id, "audit.log_read", resource_id)
     page = await audit_log.listed(await node.views.settled(), resource_id, window(limit, cursor))
     stored = await node.log.pick((row["stream_id"], row["version"]) for row in page.items)
-    # After the query, or a reader who pages to the end would chase their own entries for ever.
-    await node.audit.record(request.user.id, "audit.log_read", resource_id)
 
     def details(row: Any) -> dict[str, str]:
         return getattr(stored[row["stream_id"], row["version"]].record.event, "details", {})

@@ -1,5 +1,6 @@
 """Serves the built web pages from memory. They load nothing from anywhere else."""
 
+import asyncio
 import gzip
 import mimetypes
 from pathlib import Path
@@ -27,8 +28,8 @@ def pages_router() -> Router:
     paths = {path.relative_to(_BUILT).as_posix(): path for path in _BUILT.rglob("*") if path.is_file()}
     loaded: dict[str, _File] = {}
 
-    @get(["/", "/{name:path}"], sync_to_thread=True, include_in_schema=False)
-    def serve_page(request: Call, name: str = "") -> Response[bytes]:
+    @get(["/", "/{name:path}"], include_in_schema=False)
+    async def serve_page(request: Call, name: str = "") -> Response[bytes]:
         name = name.strip("/")
         name = {"": "index.html", "docs": "docs.html"}.get(name, name)
         if not paths:
@@ -36,12 +37,7 @@ def pages_router() -> Router:
         if name not in paths:
             raise NotFound("route")
         if name not in loaded:
-            content = paths[name].read_bytes()
-            loaded[name] = _File(
-                mimetypes.guess_type(name)[0] or "application/octet-stream",
-                content,
-                gzip.compress(content, 6),
-            )
+            loaded[name] = await asyncio.to_thread(_load, paths[name])
         file, fingerprinted = loaded[name], name.startswith("assets/")
         headers = {
             "cache-control": "max-age=31536000, immutable" if fingerprinted else "no-cache",
@@ -53,3 +49,8 @@ def pages_router() -> Router:
         return Response(file.content, media_type=file.media_type, headers=headers)
 
     return Router("/", route_handlers=[serve_page], opt=PUBLIC)
+
+
+def _load(path: Path) -> _File:
+    content = path.read_bytes()
+    return _File(mimetypes.guess_type(path)[0] or "application/octet-stream", content, gzip.compress(content, 6))

@@ -20,7 +20,7 @@ class ThinkTags:
         self._step = self._opening
         self._held = ""
         self._shown = 0
-        self._in_code = False
+        self._in_code = self._spoke_of_tags = False
         self._last_shown = "\n"
 
     def feed(self, text: str) -> list[Part]:
@@ -59,12 +59,14 @@ class ThinkTags:
         before, closed, rest = text.partition(_CLOSE)
         shown = before if closed else self._hold(text)
         self._shown += len(shown)
-        self._last_shown = shown[-1:] or self._last_shown
+        recent = self._last_shown + shown
+        self._last_shown = recent[-len(_OPEN) :]
         self._in_code ^= shown.count("`") % 2 == 1
+        self._spoke_of_tags |= _OPEN in recent
         yield Part("text", shown)
         if not closed:
             return
-        if self._in_code or self._last_shown in " “‘\"'":
+        if self._in_code or self._spoke_of_tags or recent[-1] in " “‘\"'":
             self._step = self._answering
             yield Part("text", closed + rest)
         else:

@@ -101,6 +101,7 @@ class Runner:
             if self.driving.pop(run_id, None):
                 stream.listeners.discard(watch)
                 self._admission.leave(user_id)
+                log.info("run.ended", thread_id=stream.id, run_id=run_id, **_ending(stream.state, run_id))
 
         def watch(_: object) -> None:
             run = stream.state and stream.state.run
@@ -129,3 +130,8 @@ class Runner:
         except Exception:
             log.exception("run.failed")
             await stream.change(give_up)
+
+
+def _ending(thread: Thread | None, run_id: UUID) -> dict[str, str | None]:
+    ended = thread.last_exit if thread else None
+    return {"exit_reason": ended.exit_reason, "error": ended.error_code} if ended and ended.run_id == run_id else {}

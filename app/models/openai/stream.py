@@ -136,10 +136,11 @@ class _Reader:
                 blocks.append(delta)
 
     def _call(self, delta: _CallDelta) -> None:
-        """An index is a key, and may be missing or shared. So a new id opens a new call."""
+        """An index is a key, and may be missing or shared. A new id opens a new call; with neither, a name does."""
         calls, provider_id = self._reply.calls, str(delta.id or "")
         call = self._by_index.get(delta.index) if delta.index is not None else calls[-1] if calls else None
-        if call is None or (provider_id and call.provider_id not in ("", provider_id)):
+        named_anew = call and call.name and delta.function and delta.function.name and delta.index is None
+        if call is None or (call.provider_id not in ("", provider_id) if provider_id else named_anew):
             call = self._reply.open_call()
         if delta.index is not None:
             self._by_index[delta.index] = call
