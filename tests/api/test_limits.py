@@ -1,0 +1,60 @@
+import pytest
+
+from tests.support.model import HANG, use
+
+
+def test_each_limit_refuses_clearly_and_leaves_the_thread_usable(own_server, model):
+    user = own_server.new_account()
+    thread, other = user.create("/threads"), user.create("/threads")
+    assert user.refused("POST", f"/threads/{thread}/runs", json={"text": "a"}) == (409, "model.none")
+    own_server.new_model(model)
+    own_server.configure(
+        max_turns_per_run=2, max_read_tool_calls_per_minute=1, max_runs_per_user=1, max_runs_per_user_per_minute=3
+    )
+
+    model.will([use("list_files")], [use("list_files", pattern="b")], ["slow", HANG])
+    frames = user.say(thread, "b")
+    assert ([result["status"] for result in frames.of("tool_result")], frames.exit_reason) == (
+        ["ok", "error"],
+        "max_turns",
+    )
+
+    with user.sending(thread, "c") as frames:
+        frames.until_text("slow")
+        assert user.refused("POST", f"/threads/{other}/runs", json={"text": "d"}) == (429, "run.too_many")
+        user.ok("POST", f"/threads/{thread}/cancel")
+    assert user.say(other, "e").exit_reason == "normal"
+
+    refusal = user.post(f"/threads/{thread}/runs", json={"text": "f"})
+    assert (refusal.json()["code"], 1 <= int(refusal.headers["retry-after"]) <= 60) == ("run.rate_limited", True)
+    assert [text for role, text in user.transcript(thread) if role == "user"] == ["b", "c"]
+
+
+BAD_BODIES = {
+    "broken": (b'{"text": ', 400),
+    "absent": (b"", 400),
+    "null": (b"null", 400),
+    "a list": (b"[]", 400),
+    "unknown field": (b'{"text": "a", "txet": "b"}', 400),
+    "wrong type": (b'{"text": 1}', 400),
+    "blank": (b'{"text": " "}', 400),
+    "half a surrogate pair": (rb'{"text": "\ud83e"}', 400),
+    "not UTF-8": ('{"text": "你好"}'.encode("gbk"), 400),
+    "deep": (b'{"text": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", 400),
+    "long text": (b'{"text": "%b"}' % (b"x" * 500_001), 413),
+    "large body": (b'{"text": "%b"}' % (b"x" * (9 << 20)), 413),
+}
+
+
+@pytest.mark.parametrize("case", BAD_BODIES)
+def test_a_bad_body_is_a_problem_and_nothing_is_stored(user, thread, case):
+    body, status = BAD_BODIES[case]
+    assert user.refused("POST", f"/threads/{thread}/runs", content=body)[0] == status
+    assert user.exits(thread) == []
+
+
+@pytest.mark.parametrize(
+    "query", ["messages?limit=0", "messages?cursor=x", "runs?cursor=1%0A2", "stream?after=x", "stream?after=99.0"]
+)
+def test_a_bad_parameter_is_a_problem(user, thread, query):
+    assert user.refused("GET", f"/threads/{thread}/{query}")[0] == 400
