@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each `need_*` function installs one program if the machine lacks it.
+
+if [[ $EUID == 0 ]]; then
+  tools=${LOBSTER_TOOLS_DIR:-/opt/lobster-tools} # not under root's home, which PostgreSQL's user cannot enter
+else
+  tools=${LOBSTER_TOOLS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/lobster-tools}
+fi
+for name in micromamba uv nodejs postgresql ollama; do PATH=$tools/$name/bin:$PATH; done
+
+has() { command -v "$1" >/dev/null; }
+
+can_use_apt() { has apt-get && { [[ $EUID == 0 ]] || sudo -n true 2>/dev/null; }; }
+
+apt_get() {
+  if [[ $EUID == 0 ]]; then
+    DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+  else
+    sudo DEBIAN_FRONTEND=noninteractive apt-get -qq "$@"
+  fi
+}
+
+from_apt() {
+  echo "Installing $* ..." >&2
+  apt_get update && apt_get install -y --no-install-recommends "$@" >/dev/null
+}
+
+from_conda_forge() { # NAME SPECIFICATION
+  echo "Installing $1 in $tools ..." >&2
+  if ! has micromamba; then
+    local platform
+    case $(uname -sm) in
+      "Linux x86_64") platform=linux-64 ;;
+      "Linux aarch64") platform=linux-aarch64 ;;
+      "Darwin arm64") platform=osx-arm64 ;;
+      *) platform=osx-64 ;;
+    esac
+    mkdir -p "$tools/micromamba"
+    curl -fsSL "https://micro.mamba.pm/api/micromamba/$platform/latest" | tar -xj -C "$tools/micromamba" bin/micromamba ||
+      { echo "Could not download micromamba. Install it, or install $2 yourself." >&2 && return 1; }
+  fi
+  micromamba create -q -y -r "$tools/cache" -p "$tools/$1" --override-channels -c conda-forge "$2" >/dev/null
+}
+
+need_uv() {
+  has uv && return
+  if has brew; then
+    brew install uv
+  elif ! { python3 -m venv "$tools/uv" && "$tools/uv/bin/pip" install -q uv; } &>/dev/null; then
+    rm -rf "$tools/uv"
+    from_conda_forge uv uv
+  fi
+}
+
+need_node() {
+  local new_enough='const [a, b] = process.versions.node.split(".").map(Number)
+    process.exit(a > 22 || (a == 22 && b >= 13) || (a == 20 && b >= 19) ? 0 : 1)'
+  has npm && node -e "$new_enough" 2>/dev/null && return
+  if has brew; then brew install node; else from_conda_forge nodejs 'nodejs=24'; fi
+}
+
+has_postgres() {
+  local program
+  for program in initdb /usr/lib/postgresql/*/bin/initdb /usr/pgsql-*/bin/initdb /{opt/homebrew,usr/local}/opt/postgresql@*/bin/initdb; do
+    [[ $("$program" --version 2>/dev/null) =~ \)\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 15)) && return
+  done
+  return 1
+}
+
+need_postgres() {
+  has_postgres && return
+  if has brew; then brew install postgresql@17; elif can_use_apt; then from_apt postgresql; fi
+  has_postgres || from_conda_forge postgresql 'postgresql>=15'
+}
+
+need_chromium() {
+  [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser && return
+  if can_use_apt; then from_apt chromium fonts-noto-cjk; else uv run playwright install chromium; fi
+}
+
+need_ollama() {
+  has ollama && return
+  if has brew; then
+    brew install ollama
+  elif has nvidia-smi; then
+    from_conda_forge ollama ollama
+  else
+    from_conda_forge ollama 'ollama=*=cpu*'
+  fi
+}
