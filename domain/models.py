@@ -26,6 +26,7 @@ class Model(Configuration, frozen=True):
     api_key: Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")] | None = None
     provider: Name | None = None
     tier: Literal["standard", "fast", "premium", "fallback"] = "standard"
+    images: bool = False
     context_window: Tokens | None = None
     max_output_tokens: Tokens | None = None
     first_token_timeout_ms: Milliseconds = 300_000

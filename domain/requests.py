@@ -7,9 +7,9 @@ first rendered it.
 from collections.abc import Mapping, Sequence
 from uuid import UUID
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from domain.events import Event, Record
+from domain.events import Code, Event, Record
 
 
 class Fresh(Struct, frozen=True, gc=False, tag="fresh"):
@@ -33,6 +33,30 @@ class Shared(Struct, frozen=True, gc=False, tag="shared"):
 
 
 Segment = Fresh | Earlier | Shared
+
+
+class Image(Struct, frozen=True, gc=False):
+    """A picture for a model. Recorded requests refer to its blob, between two NULs, which JSON never holds."""
+
+    blob: Code
+    media_type: Code
+
+    def in_base64(self, prefix: str = "") -> Raw:
+        """A JSON string of `prefix` and the picture in base64, once the request is `expanded`."""
+        return Raw(f'"{prefix}\0{self.blob}\0"')
+
+
+def blobs_in(recorded: bytes) -> set[Code]:
+    return {Code(blob.decode()) for blob in recorded.split(b"\0")[1::2]}
+
+
+def expanded(recorded: bytes, pictures: Mapping[Code, bytes]) -> bytes:
+    """`pictures` holds each blob in base64."""
+    if b"\0" not in recorded:
+        return recorded
+    parts = recorded.split(b"\0")
+    parts[1::2] = [pictures[Code(blob.decode())] for blob in parts[1::2]]
+    return b"".join(parts)
 
 
 class HeadStored(Event, frozen=True):

@@ -1,15 +1,16 @@
-"""Every kind of event that the log can hold."""
+"""Every kind of event that the log can hold: each `Event` that is defined in this package."""
 
-from domain import audit, configuration, names, requests
-from domain.events import Event, StreamErased
-from domain.thread import events as thread
+from importlib import import_module
+from pkgutil import walk_packages
 
-EVENT_TYPES: tuple[type[Event], ...] = (
-    StreamErased,
-    *(
-        member
-        for module in (audit, configuration, names, requests, thread)
-        for member in vars(module).values()
-        if isinstance(member, type) and issubclass(member, Event) and member.__module__ == module.__name__
-    ),
+import domain
+from domain.events import Event
+
+EVENT_TYPES: tuple[type[Event], ...] = tuple(
+    member
+    for module in walk_packages(domain.__path__, "domain.")
+    if module.name != __name__
+    for member in vars(import_module(module.name)).values()
+    if isinstance(member, type) and issubclass(member, Event) and member is not Event
+    if member.__module__ == module.name
 )

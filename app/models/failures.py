@@ -24,11 +24,17 @@ class ModelFailure(Exception):
         return lenient.mend(message[:_QUOTED_CHARACTERS])
 
 
+OVERFLOW = "model.context_overflow"
+"""The code for a request that does not fit the model's window. The loop answers it by compacting."""
+
+
 def refused(status: int, body: bytes) -> ModelFailure:
     try:
         said = _provider_message(lenient.decode(_ANY, body))
     except ValueError:
         said = body.decode(errors="replace").strip()
+    if "maximum context length" in said:
+        return ModelFailure(OVERFLOW, f"The request is too long for the model: {said}")
     if status in (401, 403):
         return ModelFailure("model.unauthorized", f"The model's server refused the API key ({status}): {said}")
     return ModelFailure("model.refused", f"The model's server answered {status}: {said}")

@@ -11,12 +11,13 @@ from msgspec import Struct
 from rpds import List
 
 from domain import prompt
-from domain.requests import Earlier
+from domain.requests import Earlier, Image
 from domain.thread.events import ToolCall
 
 
 class UserMessage(Struct, frozen=True, gc=False):
     text: str
+    images: tuple[Image, ...] = ()
 
 
 class AssistantMessage(Struct, frozen=True, gc=False):

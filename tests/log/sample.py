@@ -17,7 +17,7 @@ from app.log.mapper import EventMapper
 from domain.events import Code, Record
 from domain.topics import EVENT_TYPES
 
-SAMPLES = Path(__file__).with_name("stored_events.json")
+SAMPLES = Path(__file__).with_name("samples")
 STREAM_ID = UUID("5a3b1c9e-0000-4000-8000-000000000000")
 MAPPER = EventMapper(AESCipher({"CIPHER_KEY": b64encode(bytes(range(32))).decode()}))
 SECRET = "机密 text"
@@ -68,10 +68,9 @@ def stored(event):
 
 
 if __name__ == "__main__":
-    samples = json.loads(SAMPLES.read_text()) if SAMPLES.exists() else {}
-    for topic in {kind.topic for kind in EVENT_TYPES} - set(samples):
-        state = stored(event := filled(topic))
-        digest = link(None, STREAM_ID, 1, topic, state).hex()
-        samples[topic] = {"state": b64encode(state).decode(), "hash": digest, "fields": to_builtins(event)}
-    lines = [f"{json.dumps(topic)}: {json.dumps(samples[topic], ensure_ascii=False)}" for topic in sorted(samples)]
-    SAMPLES.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    for topic in (kind.topic for kind in EVENT_TYPES):
+        if not (file := SAMPLES / f"{topic}.json").exists():
+            state = stored(event := filled(topic))
+            digest = link(None, STREAM_ID, 1, topic, state).hex()
+            sample = {"state": b64encode(state).decode(), "hash": digest, "fields": to_builtins(event)}
+            file.write_text(json.dumps(sample, ensure_ascii=False) + "\n")

@@ -1,4 +1,4 @@
-"""What is stored must open for good. `stored_events.json` holds a sample of every topic, and only grows.
+"""What is stored must open for good. The folder `samples` holds a sample of every topic, and only grows.
 
 After adding an event, add its sample with `python -m tests.log.sample`.
 """
@@ -23,7 +23,7 @@ from tests.support.nodes import new_model, new_thread, new_user
 from tests.support.postgres import query
 from tests.support.waiting import soon
 
-STORED = json.loads(SAMPLES.read_text())
+STORED = {file.stem: json.loads(file.read_text()) for file in sorted(SAMPLES.iterdir())}
 
 
 def holds(now, then):
