@@ -22,6 +22,11 @@ class Event(Struct, frozen=True, gc=False):
         """This event in today's shape. A superseded version stays defined, and overrides this."""
         return self
 
+    def blobs(self) -> tuple[Code, ...]:
+        """The blobs of this stream that the event refers to. They are named in its clear part."""
+        blob: Code | None = getattr(self, "blob", None)
+        return (blob,) if blob else ()
+
 
 class Record(Struct, frozen=True, gc=False):
     """An event at its place in a stream. The first two names are those of `eventsourcing`."""
