@@ -11,6 +11,7 @@ import ArtifactList from './ArtifactList.vue'
 import MessageComposer from './MessageComposer.vue'
 import MessageView from './MessageView.vue'
 import { loadThreads } from './threads'
+import { useStickyEnd } from './useStickyEnd'
 import { useThread } from './useThread'
 
 const props = defineProps<{ id?: string }>()
@@ -28,6 +29,7 @@ const modelId = ref<string>()
 if (may('user')) everything<Model>('/models').then((found) => (models.value = found), report)
 watch([thread, models], () => (modelId.value = models.value?.find((m) => m.id === thread.value?.model_id)?.id))
 
+const { scroller, toEnd } = useStickyEnd()
 let threadId = props.id
 
 async function chooseModel() {
@@ -37,18 +39,10 @@ async function chooseModel() {
 async function send(text: string, key: string) {
   threadId ??= (await api<Thread>('POST', '/threads', { model_id: modelId.value })).id
   await api('POST', `/threads/${threadId}/runs`, { text }, { 'idempotency-key': key })
-  if (props.id) return
+  if (props.id) return toEnd()
   loadThreads().catch(report)
   await router.push(`/threads/${threadId}`)
 }
-
-const scroller = ref<HTMLElement>()
-watch(conversation, () => {
-  const view = scroller.value
-  if (view && view.scrollHeight - view.scrollTop - view.clientHeight < 80) {
-    requestAnimationFrame(() => view.scrollTo(0, view.scrollHeight))
-  }
-})
 </script>
 
 <template>

@@ -1,5 +1,5 @@
 import { onUnmounted, reactive, ref } from 'vue'
-import { api, everything } from '../api/client'
+import { api, everything, Problem } from '../api/client'
 import { follow } from '../api/follow'
 import type { Artifact, Frame, Thread, Transcript } from '../api/types'
 import { report } from '../report'
@@ -35,6 +35,20 @@ export function useThread(id: string | undefined) {
     if (frame.event === 'run_started') loadThreads().catch(report)
   }
 
+  function onConnection(open: boolean) {
+    connected.value = open
+    if (open) return
+    api('GET', path).catch((error) => {
+      if (!(error instanceof Problem) || error.status !== 404) return
+      stop?.() // it was deleted or erased
+      Object.assign(conversation, { messages: [], running: false })
+      failure.value = error
+      thread.value = undefined
+      connected.value = true
+      loadThreads().catch(report)
+    })
+  }
+
   async function open() {
     const [page, details] = await Promise.all([loadPage(), api<Thread>('GET', path)])
     thread.value = details
@@ -42,7 +56,7 @@ export function useThread(id: string | undefined) {
     const exit = page.last_exit
     conversation.exitReason = exit?.exit_reason
     if (exit?.error_code) conversation.error = { code: exit.error_code, message: exit.error_message }
-    if (!gone) stop = follow(details.id, page.frame_id, hear, (open) => (connected.value = open))
+    if (!gone) stop = follow(details.id, page.frame_id, hear, onConnection)
     await loadArtifacts() // after the frame id was read, so that none is missed in between
   }
 
