@@ -56,6 +56,8 @@ async def serve(environment: Environment, host: str, port: int) -> None:
 
             for number in (signal.SIGINT, signal.SIGTERM):
                 asyncio.get_running_loop().add_signal_handler(number, stop)
+            with _reporting_port(host, port):
+                listener.listen()  # two processes may both have bound the port
             await _greet(node, environment, _url(host, listener.getsockname()[1]))
             node.start_serving()
             node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
@@ -83,16 +85,22 @@ def _url(host: str, port: int) -> str:
     return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
 
-def _bound(host: str, port: int) -> socket.socket:
+@contextlib.contextmanager
+def _bound(host: str, port: int) -> Iterator[socket.socket]:
     """Bound but not yet listening, so clients are refused, not left waiting, while the node starts."""
-    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
-    try:
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind((host, port))
+        with _reporting_port(host, port):
+            listener.bind((host, port))
+        yield listener
+
+
+@contextlib.contextmanager
+def _reporting_port(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        listener.close()
         raise SetupError(f"Cannot listen on {host} port {port}: {error.strerror}. See --host and --port.") from None
-    return listener
 
 
 def _allow_many_connections() -> None:

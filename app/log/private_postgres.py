@@ -46,6 +46,8 @@ class PrivatePostgres:
     def open(self) -> str:
         """Returns the database's URL."""
         self._home.mkdir(mode=0o700, exist_ok=True)
+        if self._home.stat().st_uid != os.geteuid():
+            raise SetupError(f"The data in {self._home} is another user's. Run this command as {self._home.owner()}.")
         with self._alone():
             self._presence = (self._home / "presence.lock").open("ab")
             fcntl.flock(self._presence, fcntl.LOCK_SH)
@@ -59,7 +61,7 @@ class PrivatePostgres:
 
     def keep_running(self) -> None:
         with self._alone():
-            if self._presence is None or self._run("pg_isready", "-h", self._sockets, "-p", "5432").returncode < 2:
+            if self._presence is None or self._answers():
                 return
             self._make_socket_folder(self._sockets)
             deadline = time.monotonic() + _START_PATIENCE_S
@@ -76,9 +78,13 @@ class PrivatePostgres:
         with self._alone(), self._presence as presence, contextlib.suppress(BlockingIOError):
             self._presence = None
             fcntl.flock(presence, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            with self._reachable(self._cluster) as cluster:
-                if self._run("pg_ctl", "stop", "-D", cluster, "-m", "fast").returncode == 0:
-                    shutil.rmtree(self._sockets, ignore_errors=True)
+            if self._sockets.is_absolute() and self._answers():
+                with self._reachable(self._cluster) as cluster:
+                    if self._run("pg_ctl", "stop", "-D", cluster, "-m", "fast").returncode == 0:
+                        shutil.rmtree(self._sockets, ignore_errors=True)
+
+    def _answers(self) -> bool:
+        return self._run("pg_isready", "-h", self._sockets, "-p", "5432").returncode < 2
 
     def _create(self) -> None:
         """Builds the cluster beside its place, so that an interrupted attempt leaves no half of one."""
@@ -107,6 +113,7 @@ class PrivatePostgres:
             identity, _, folder = record.read_text().partition(" ")
             if identity == self._identity():
                 return self._make_socket_folder(Path(folder))
+            (self._cluster / "postmaster.pid").unlink()  # it names the original's server
         made = Path(tempfile.mkdtemp(prefix="lobster-", dir="/tmp"))
         os.chown(made, self._owner.pw_uid, -1)
         record.write_text(f"{self._identity()} {made}")

@@ -3,6 +3,7 @@ import shutil
 import signal
 import socket
 import stat
+import subprocess
 from base64 import b64encode
 from pathlib import Path
 
@@ -37,6 +38,10 @@ def test_the_private_database_is_private_and_outlasts_kills_and_a_move(tmp_path,
         eventually(lambda: user.exits(thread) == ["interrupted", "normal"])
         assert server.run("verify").returncode == 0  # and leaves the database running
 
+        subprocess.run(["cp", "-a", data_dir, tmp_path / "copy"], check=False)  # files may vanish meanwhile
+        Server(tmp_path / "copy").run("verify")
+        assert postmaster(data_dir)[0] == pid
+
         os.kill(pid, signal.SIGKILL)
         eventually(lambda: "database.disconnected" in server.output)
         eventually(lambda: user.get("/threads").is_success)
@@ -60,6 +65,14 @@ def test_a_missing_or_wrong_master_key_stops_the_start_and_is_never_replaced(own
     refused = own_server.run("serve", "--port", "0")
     assert (refused.returncode, told in refused.stderr, "Traceback" in refused.stderr) == (1, True, False)
     assert (key_file.read_bytes() if key_file.exists() else None) == content
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can enter another user's data")
+def test_root_leaves_another_users_database_alone(tmp_path):
+    (home := tmp_path / "postgres").mkdir()
+    shutil.chown(home, "nobody")
+    assert "as nobody" in Server(tmp_path).run("verify").stderr
+    assert list(home.iterdir()) == []
 
 
 def test_a_database_newer_than_the_code_is_refused(own_server):
