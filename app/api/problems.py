@@ -6,7 +6,7 @@ from typing import Any
 
 import structlog
 from litestar import Request, Response
-from litestar.exceptions import HTTPException
+from litestar.exceptions import HTTPException, SerializationException
 from msgspec import Struct
 
 from app.log.database import CONNECTION_ERRORS
@@ -59,6 +59,10 @@ def _describe(error: Exception) -> tuple[int, str, str]:
     if isinstance(error, HTTPException) and error.status_code < 500:
         faults = error.extra if isinstance(error.extra, list) else []
         detail = "; ".join(f"{fault.get('key', 'body')}: {fault['message']}" for fault in faults)
+        if detail == "data: 'data'":  # how Litestar says that the body is missing
+            detail = "The request needs a body."
+        elif isinstance(error.__cause__, SerializationException):
+            detail = f"The body is not valid JSON in UTF-8, or holds half a surrogate pair: {error.detail}"
         return (
             error.status_code,
             _HTTP_CODES.get(error.status_code, "request.refused"),

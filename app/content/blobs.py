@@ -17,6 +17,7 @@ from domain.events import Code
 class Blobs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._writes: dict[asyncio.Future[Code], UUID] = {}
 
     async def put(self, stream_id: UUID, cipher: Cipher, data: bytes) -> Code:
         """Returns once the blob is on disk, so an event may then refer to it."""
@@ -27,8 +28,11 @@ class Blobs:
             write_durably(self._of(stream_id) / blob, sealed)
             return blob
 
+        writing = asyncio.get_running_loop().run_in_executor(None, write)
+        self._writes[writing] = stream_id
+        writing.add_done_callback(self._writes.pop)
         try:
-            return await asyncio.to_thread(write)
+            return await asyncio.shield(writing)
         except OSError as error:
             raise Unavailable("blob.unwritable", f"The file could not be stored: {error.strerror}.") from error
 
@@ -47,6 +51,9 @@ class Blobs:
         return await asyncio.to_thread(digest) == blob
 
     async def remove_all(self, stream_id: UUID) -> None:
+        """First waits for writes on their way, which go on even if their caller was cancelled."""
+        if writes := [writing for writing, owner in self._writes.items() if owner == stream_id]:
+            await asyncio.wait(writes)
         with contextlib.suppress(FileNotFoundError):
             await asyncio.to_thread(shutil.rmtree, self._of(stream_id))
 

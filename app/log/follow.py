@@ -12,6 +12,7 @@ from domain.thread.frames import Frame, Place, frames_after
 from domain.thread.state import Thread
 
 _MAX_BACKLOG = 1000
+_MAX_BACKLOG_BYTES = 4 << 20
 
 
 class Follower:
@@ -23,6 +24,7 @@ class Follower:
         self._stream = stream
         self._just_appended = just_appended
         self._backlog: list[Record | Piece] = []
+        self._backlog_from = stream.stored_bytes
         self._behind = True
         self._closed = False
         self._news = asyncio.Event()
@@ -73,7 +75,9 @@ class Follower:
         return frames
 
     def _hear(self, news: Sequence[Record | Piece]) -> None:
-        if len(self._backlog) > _MAX_BACKLOG:
+        if not self._backlog:
+            self._backlog_from = self._stream.stored_bytes
+        if len(self._backlog) > _MAX_BACKLOG or self._stream.stored_bytes - self._backlog_from > _MAX_BACKLOG_BYTES:
             self._behind, self._backlog = True, []
         elif not self._behind:
             self._backlog += news

@@ -21,6 +21,7 @@ EVERYTHING = "*"
 CONFIGURATION = "configuration"
 
 _MAX_BATCH = 200
+_MAX_BATCH_BYTES = 8 << 20
 _MAX_HINT_BYTES = 7900  # PostgreSQL refuses a payload of 8000
 _HEARTBEAT_S = 2
 _FROZEN_AFTER = "10s"
@@ -56,6 +57,7 @@ class Writer:
         self._url = url
         self._on_hint = on_hint
         self._waiting: list[_Append] = []
+        self._singly = 0
         self._wake = asyncio.Event()
 
     def append(self, changes: Sequence[StreamChange], on_commit: Callable[[], None]) -> asyncio.Future[bool]:
@@ -108,9 +110,17 @@ class Writer:
             self.connected.clear()
             connection.terminate()
 
+    def _next_batch(self) -> list[_Append]:
+        batch, size = self._waiting[: 1 if self._singly else _MAX_BATCH], 0
+        for count, append in enumerate(batch, 1):
+            size += sum([len(state) for change in append.changes for _, state, _ in change.events])
+            if size > _MAX_BATCH_BYTES:
+                return batch[:count]
+        return batch
+
     async def _commit(self, connection: "asyncpg.Connection[asyncpg.Record]") -> None:
         """A batch stays in the queue until its outcome is known, so a new connection sends it again."""
-        batch = self._waiting[:_MAX_BATCH]
+        batch = self._next_batch()
         appends = [(append.changes,) for append in batch]
         outcomes: Sequence[bool | None]
         try:
@@ -120,9 +130,13 @@ class Writer:
         except (asyncpg.PostgresError, asyncpg.DataError) as error:
             if connection.is_closed() or isinstance(error, CONNECTION_ERRORS):
                 raise
+            if len(batch) > 1:  # find the one that is at fault, so that it fails alone
+                self._singly = len(batch)
+                return
             log.exception("append.failed")
             outcomes = [None] * len(batch)
         del self._waiting[: len(batch)]
+        self._singly = max(0, self._singly - 1)
         for append, stored in zip(batch, outcomes, strict=True):
             if stored:
                 append.on_commit()

@@ -37,6 +37,13 @@ async def test_an_append_is_all_or_nothing_and_fails_alone(node, database):
     )
 
 
+async def test_an_append_that_the_database_rejects_fails_alone(node):
+    good, bad = (StreamChange(uuid4(), 0, None, [("topic", b"state", digest)]) for digest in (b"hash", None))
+    rejected, stored = [node.log.writer.append([change], lambda: None) for change in (bad, good)]
+    assert await stored
+    assert rejected.exception().code == "log.unwritable"
+
+
 async def test_the_same_bytes_sent_again_succeed_and_are_stored_once(node, database):
     first = StreamChange(uuid4(), 0, None, [("topic", b"state", b"hash")])
     piece = StreamChange(first.stream, 1, b"hash", [], draft_length=0, piece=b"piece")
