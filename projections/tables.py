@@ -1,13 +1,15 @@
 """What views are made of: tables, the rows that events put in them, and pages of answers."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import asyncpg
 from msgspec import Struct
 
-from domain.events import Record
+from domain.events import Event, Record
+from domain.term_hashes import TermHasher
 
 Pool: TypeAlias = "asyncpg.Pool[asyncpg.Record]"
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"
@@ -15,21 +17,27 @@ Row: TypeAlias = tuple["Table", dict[str, Any]]
 T = TypeVar("T")
 
 LAST = 2**63 - 1
+_WRITE_AFTER_S = 0.005
 
 
 class Table:
     """An event may give only some columns of a row. The others, and those given as None, keep their values."""
 
-    def __init__(self, name: str, key: Sequence[str], columns: dict[str, str], indexes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, name: str, key: Sequence[str], columns: dict[str, str], indexes: Sequence[str] = (), storage: str = ""
+    ) -> None:
         self.name, self.key, self.columns = name, key, columns
         definitions = ", ".join(f"{column} {kind}" for column, kind in columns.items())
-        self.ddl = f"create table {name} ({definitions}, primary key ({', '.join(key)}));" + "".join(
-            f"create index on {name} {index};" for index in indexes
-        )
-        arrays = ", ".join(f"${n}::{kind}[]" for n, kind in enumerate(columns.values(), 1))
+        self.ddl = f"create table {name} ({definitions}, primary key ({', '.join(key)})){storage};"
+        self.ddl += "".join(f"create index on {name} {index};" for index in indexes)
+        # `unnest` would flatten an array of arrays, so a column of arrays is given as their literals.
+        given = ["text" if kind.endswith("[]") else kind for kind in columns.values()]
+        arrays = ", ".join(f"${n}::{kind}[]" for n, kind in enumerate(given, 1))
+        values = ", ".join(f"given.{column}::{kind}" for column, kind in columns.items())
         merge = ", ".join(f"{c} = coalesce(excluded.{c}, {name}.{c})" for c in columns if c not in key)
         self.upsert = (
-            f"insert into {name} select * from unnest({arrays}) "  # noqa: S608 - no outside text is in it
+            f"insert into {name} select {values} "  # noqa: S608 - no outside text is in it
+            f"from unnest({arrays}) as given ({', '.join(columns)}) "
             f"on conflict ({', '.join(key)}) do update set {merge}"
         )
 
@@ -37,31 +45,104 @@ class Table:
         return self, values
 
 
+class Statement(Struct, frozen=True):
+    """SQL that changes or removes rows. It sees the rows of all earlier events, and names tables without a schema."""
+
+    sql: str
+    arguments: tuple[Any, ...]
+
+
 class View(Protocol):
+    """A view of the clear parts of events."""
+
     @property
     def TABLE(self) -> Table: ...  # noqa: N802
 
-    def project(self, record: Record, position: int) -> Iterable[Row]: ...
+    def project(self, record: Record, position: int) -> Iterable[Row | Statement]: ...
+
+
+class Context(NamedTuple):
+    """What a view of content is given beside an event."""
+
+    first: Event
+    """The clear part of the stream's first event, which says whose the stream is."""
+    hasher: TermHasher
+
+
+class ContentView(Protocol):
+    """A view that is given the kinds of event in `EVENTS`, unsealed. Their text is empty if the key is gone.
+
+    It must store no text, and must remove a stream's rows at `StreamErased`.
+    """
+
+    @property
+    def TABLE(self) -> Table: ...  # noqa: N802
+
+    @property
+    def EVENTS(self) -> tuple[type[Event], ...]: ...  # noqa: N802
+
+    def project(self, record: Record, position: int, context: Context) -> Iterable[Row | Statement]: ...
+
+
+class Entry(NamedTuple):
+    """An event at its place in the log. It has a context if it was unsealed."""
+
+    position: int
+    record: Record
+    context: Context | None = None
 
 
 class Projection:
     """Views that share a schema and a cursor. Raise `revision` when the same events should give other rows."""
 
-    def __init__(self, name: str, views: Sequence[View], revision: int = 1) -> None:
-        self.name, self.views = name, views
-        self.ddl = "".join(view.TABLE.ddl for view in views)
+    def __init__(
+        self, name: str, views: Sequence[View], content_views: Sequence[ContentView] = (), revision: int = 1
+    ) -> None:
+        self.name, self.views, self.content_views = name, views, content_views
+        self.unseals = tuple(kind for view in content_views for kind in view.EVENTS)
+        self.tables = [view.TABLE for view in views] + [view.TABLE for view in content_views]
+        self.ddl = "".join(table.ddl for table in self.tables)
         self.layout = hashlib.sha256(f"{revision} {self.ddl}".encode()).hexdigest()
 
-    async def apply(self, connection: Connection, records: Iterable[tuple[int, Record]]) -> None:
-        """Writes a batch with one statement for each table."""
-        batch: dict[Table, dict[tuple[Any, ...], dict[str, Any]]] = {}
-        for position, record in records:
+    async def apply(self, connection: Connection, entries: Iterable[Entry]) -> None:
+        """Writes what it has after every few milliseconds of work, so that no text holds up the event loop."""
+        batch = _Batch()
+        for output in self._project(entries):
+            if isinstance(output, Statement):
+                await batch.write(connection)
+                await connection.execute(output.sql, *output.arguments)
+            else:
+                batch.add(*output)
+                if time.monotonic() > batch.due:
+                    await batch.write(connection)
+        await batch.write(connection)
+
+    def _project(self, entries: Iterable[Entry]) -> Iterator[Row | Statement]:
+        for position, record, context in entries:
             for view in self.views:
-                for table, values in view.project(record, position):
-                    row = batch.setdefault(table, {}).setdefault(tuple([values[c] for c in table.key]), {})
-                    row.update({column: value for column, value in values.items() if value is not None})
-        for table, rows in batch.items():
+                yield from view.project(record, position)
+            if context:
+                for content_view in self.content_views:
+                    if isinstance(record.event, content_view.EVENTS):
+                        yield from content_view.project(record, position, context)
+
+
+class _Batch:
+    """Rows that wait to be written, with one statement for each table."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Table, dict[tuple[Any, ...], dict[str, Any]]] = {}
+        self.due = time.monotonic() + _WRITE_AFTER_S
+
+    def add(self, table: Table, values: dict[str, Any]) -> None:
+        row = self._rows.setdefault(table, {}).setdefault(tuple([values[c] for c in table.key]), {})
+        row.update({column: value for column, value in values.items() if value is not None})
+
+    async def write(self, connection: Connection) -> None:
+        for table, rows in self._rows.items():
             await connection.execute(table.upsert, *([row.get(c) for row in rows.values()] for c in table.columns))
+        self._rows.clear()
+        self.due = time.monotonic() + _WRITE_AFTER_S
 
 
 class Window(NamedTuple):
@@ -89,6 +170,10 @@ class Page(Struct, Generic[T]):
 
 async def fetch_page(pool: Pool, sql: str, window: Window, *arguments: Any) -> Page[asyncpg.Record]:
     """`sql` names its sort key `cursor`, and has no `limit`."""
-    rows = await pool.fetch(f"{sql} limit ${len(arguments) + 1}", *arguments, window.limit + 1)
+    return page_of(await pool.fetch(f"{sql} limit ${len(arguments) + 1}", *arguments, window.limit + 1), window)
+
+
+def page_of(rows: list[asyncpg.Record], window: Window) -> Page[asyncpg.Record]:
+    """A row beyond the window's limit shows that there is another page."""
     more = len(rows) > window.limit
     return Page(rows[: window.limit], str(rows[window.limit - 1]["cursor"]) if more else None)

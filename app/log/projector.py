@@ -3,10 +3,9 @@
 import asyncio
 
 from app.log.database import LOCK_SPACE, Lock, connect
-from app.log.log import PAGE
-from app.log.mapper import KEYLESS
+from app.log.feed import Feed
+from app.log.keys import Keys
 from domain.errors import Unavailable
-from domain.events import Record
 from projections.tables import Connection, Pool, Projection
 
 _PATIENCE_S = 10
@@ -15,10 +14,12 @@ _PATIENCE_S = 10
 class Projector:
     """Any node may project. A batch commits only if the cursor is still where the batch began."""
 
-    def __init__(self, url: str, pool: Pool, projection: Projection) -> None:
+    def __init__(self, url: str, pool: Pool, projection: Projection, keys: Keys | None = None) -> None:
+        """Only a projection with views of content needs `keys`."""
         self._url = url
         self._pool = pool
         self._projection = projection
+        self._feed = Feed(projection.unseals, keys)
         self._turn = asyncio.Lock()
 
     async def settled(self) -> Pool:
@@ -40,6 +41,13 @@ class Projector:
 
     async def rebuild(self, *, only_if_outdated: bool = False) -> int:
         """Fills new tables, and swaps them in by renaming their schema. Returns the position reached."""
+        return await self._replace(only_if_outdated=only_if_outdated, filled=True)
+
+    async def restart_if_outdated(self) -> None:
+        """Swaps in empty tables for `catch_up` to fill, so that a costly projection does not delay a node's start."""
+        await self._replace(only_if_outdated=True, filled=False)
+
+    async def _replace(self, *, only_if_outdated: bool, filled: bool) -> int:
         name, layout = self._projection.name, self._projection.layout
         connection = await connect(self._url, search_path=f"{name}_next, public")
         try:
@@ -52,10 +60,12 @@ class Projector:
                 f"drop schema if exists {name}_next, {name}_old cascade; create schema {name}_next;"
                 + self._projection.ddl
             )
-            position = await self._fill(connection, 0)
+            position = await self._fill(connection, 0) if filled else 0
+            if position:  # or the first queries would be planned for empty tables
+                await connection.execute(f"analyze {', '.join(table.name for table in self._projection.tables)}")
             async with connection.transaction():
                 await connection.execute("select from projectors where name = $1 for update", name)
-                position = await self._fill(connection, position)
+                position = await self._fill(connection, position) if filled else 0
                 await connection.execute(
                     f"""create schema if not exists {name};
                     alter schema {name} rename to {name}_old; alter schema {name}_next rename to {name}"""
@@ -77,10 +87,10 @@ class Projector:
 
     async def _fill(self, connection: Connection, position: int) -> int:
         while True:
-            batch = await _read(connection, position)
-            await self._projection.apply(connection, batch)
-            position = batch[-1][0] if batch else position
-            if len(batch) < PAGE:
+            batch = await self._feed.after(connection, position)
+            await self._projection.apply(connection, batch.entries)
+            position = batch.end
+            if not batch.full:
                 return position
 
     async def _progress(self) -> tuple[int, int]:
@@ -93,26 +103,17 @@ class Projector:
 
     async def _step(self, position: int) -> int:
         async with self._pool.acquire() as connection:
-            batch = await _read(connection, position)
+            batch = await self._feed.after(connection, position)
             async with connection.transaction():
                 # Rows and cursor are lost together or not at all, so this commit need not wait for the disk.
                 ours = await connection.fetchval(
                     """update projectors set position = $4 where name = $1 and layout = $2 and position = $3
-                    returning set_config('synchronous_commit', 'off', true)""",
-                    *(self._projection.name, self._projection.layout, position, batch[-1][0]),
+                    returning set_config('synchronous_commit', 'off', true),
+                        set_config('search_path', name || ', public', true)""",
+                    *(self._projection.name, self._projection.layout, position, batch.end),
                 )
                 if ours:
-                    await self._projection.apply(connection, batch)
-                    return batch[-1][0]
+                    await self._projection.apply(connection, batch.entries)
+                    return batch.end
         await asyncio.sleep(0.005)  # another node is projecting
         return position
-
-
-async def _read(connection: Connection, after: int) -> list[tuple[int, Record]]:
-    rows = await connection.fetch(
-        """select notification_id, originator_id, originator_version, topic, state from events
-        where notification_id > $1 order by notification_id limit $2""",
-        after,
-        PAGE,
-    )
-    return [(row[0], KEYLESS.read(row[1], row[2], row[3], row[4])) for row in rows]
