@@ -1,10 +1,13 @@
 """Views of the log. Each module turns events into rows, and holds the SQL that reads them.
 
-Rows hold metadata and pointers into the log, never content. These views are made from the clear parts of
-events alone, so erasure leaves nothing in them to remove.
+Rows hold metadata and pointers into the log, never content. `VIEWS` is made from the clear parts of events alone, so
+erasure leaves nothing in it to remove. `SEARCH` holds keyed hashes of words, and removes them at an erasure.
 """
 
-from projections import artifacts, audit_log, configuration, model_calls, runs, threads, transcript
+from projections import artifacts, audit_log, configuration, model_calls, runs, search, threads, transcript
 from projections.tables import Projection
 
 VIEWS = Projection("views", (threads, transcript, runs, model_calls, artifacts, configuration, audit_log))
+SEARCH = Projection("search", (threads,), content_views=(search,))
+"""It has its own copy of `threads`, so that a search joins tables that are at one position."""
+PROJECTIONS = (VIEWS, SEARCH)
