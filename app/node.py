@@ -15,11 +15,13 @@ from app.log.projector import Projector
 from app.log.repository import Repository
 from app.log.requests import Requests
 from app.log.storage import Storage, open_storage
+from app.memories import Memories
 from app.models.gateway import Gateway
 from app.runtime.erasure import Erasure
 from app.runtime.loop import Agent
 from app.runtime.recovery import Recovery
 from app.runtime.runner import Runner
+from app.search import Search
 from app.tasks import Tasks
 from app.tools.dispatcher import Dispatcher
 from app.tools.files import ListFiles, ReadFile, WriteFile
@@ -27,7 +29,7 @@ from domain.models import Model
 from domain.settings import Settings
 from domain.thread import state
 from domain.users import User
-from projections import VIEWS
+from projections import SEARCH, VIEWS
 
 KINDS = (Settings, Model, User)
 TOOLS = (ListFiles, ReadFile, WriteFile)
@@ -39,6 +41,9 @@ class Node:
         self.tasks = Tasks()
         self.log = Log(storage.url, storage.pool, storage.keys, self.tasks)
         self.views = Projector(storage.url, storage.pool, VIEWS)
+        self.search_index = Projector(storage.url, storage.pool, SEARCH, storage.keys)
+        self.search = Search(self.log, self.search_index)
+        self.memories = Memories(self.log)
         self.blobs = Blobs(environment.blob_dir)
         self.threads = Repository(self.log, state.evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
@@ -50,11 +55,12 @@ class Node:
         agent = Agent(self.catalogue, self.requests, self.gateway, Dispatcher(self.catalogue, TOOLS), self.blobs)
         self.runner = Runner(agent, self.log.writer.node)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
-        self.erasure = Erasure(self.threads, self.blobs, self.audit, self.views)
+        self.erasure = Erasure(self.threads, self.blobs, self.audit, (self.views, self.search_index))
 
     def start_serving(self) -> None:
         """Starts the work that a server does unasked, and a short command does not."""
         self.tasks.every(1, self.recovery.sweep)
+        self.tasks.every(1, self.search_index.catch_up)
         if self.storage.private:
             self.tasks.every(2, self._revive_database)
 
@@ -71,6 +77,7 @@ async def open_node(environment: Environment) -> AsyncIterator[Node]:
         try:
             node.tasks.every(0.5, node.log.writer.run)
             await node.views.rebuild(only_if_outdated=True)
+            await node.search_index.restart_if_outdated()
             await node.log.writer.connected.wait()
             await node.catalogue.refresh()
             yield node

@@ -45,6 +45,7 @@ class ListedThread(Struct):
     id: UUID
     title: str
     updated_at: datetime
+    snippet: str | None = None
 
 
 class ModelChoice(Struct):
@@ -65,10 +66,16 @@ async def create_thread(request: Call, data: NewThread | None = None) -> ThreadD
 
 
 @get("/threads")
-async def list_threads(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[ListedThread]:
-    """The caller's threads, the most recently used first."""
-    node = request.node
-    page = await threads.of_owner(await node.views.settled(), request.user.id, window(limit, cursor))
+async def list_threads(
+    request: Call, q: str = "", limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+) -> Page[ListedThread]:
+    """The caller's threads, the most recently used first. With `q`, those whose title or messages match it."""
+    node, snippets = request.node, {}
+    if q.strip():
+        hits = await node.search.threads_of(request.user.id, q, window(limit, cursor))
+        page, snippets = hits.map(lambda hit: hit.row), {hit.thread_id: hit.snippet for hit in hits.items}
+    else:
+        page = await threads.of_owner(await node.views.settled(), request.user.id, window(limit, cursor))
     titles = await node.log.pick((row["id"], row["title_version"]) for row in page.items)
 
     def title(thread_id: UUID, version: int) -> str:
@@ -76,7 +83,11 @@ async def list_threads(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Curs
         assert isinstance(event, ThreadCreated | ThreadRenamed)
         return event.title
 
-    return page.map(lambda row: shaped(ListedThread, row, title=title(row["id"], row["title_version"])))
+    return page.map(
+        lambda row: shaped(
+            ListedThread, row, title=title(row["id"], row["title_version"]), snippet=snippets.get(row["id"])
+        )
+    )
 
 
 @get("/threads/{thread_id:uuid}")

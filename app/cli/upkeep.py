@@ -15,13 +15,14 @@ from app.log.storage import open_database, open_storage
 from app.log.verify import Verifier
 from app.node import open_node
 from domain.models import Model
-from projections import VIEWS
+from projections import PROJECTIONS
 
 
 async def rebuild(environment: Environment) -> None:
     _require_data(environment)
     async with open_storage(environment) as storage:
-        events = await Projector(storage.url, storage.pool, VIEWS).rebuild()
+        for projection in PROJECTIONS:
+            events = await Projector(storage.url, storage.pool, projection, storage.keys).rebuild()
     click.echo(f"Rebuilt the views from {events:,} events.")
 
 

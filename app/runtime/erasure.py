@@ -20,7 +20,7 @@ class Erasure(NamedTuple):
     threads: Repository[Thread]
     blobs: Blobs
     audit: Audit
-    views: Projector
+    projectors: tuple[Projector, ...]
 
     async def erase_thread(self, thread_id: UUID, actor_id: UUID, reason: str) -> None:
         """Returns once the content is gone. Asking again is harmless."""
@@ -36,4 +36,5 @@ class Erasure(NamedTuple):
 
         await stream.change(decide, actor_id)
         await self.blobs.remove_all(thread_id)
-        await self.views.settled()
+        for projector in self.projectors:
+            await projector.settled()
