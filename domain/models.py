@@ -18,7 +18,7 @@ Tokens = Annotated[int, Meta(ge=1, le=10**8)]
 Milliseconds = Annotated[int, Meta(ge=1, le=86_400_000)]
 Price = Annotated[float, Meta(ge=0, le=10**6, description="For a million tokens, in the organisation's currency.")]
 # A secret is one string, and the second form is its mask.
-HeaderLines = Annotated[str, Meta(max_length=16_000, pattern=r"^(\s*[A-Za-z0-9_-]+:[ -~]*(\r?\n|\Z))*\s*$|^\*+$")]
+HeaderLines = Annotated[str, Meta(max_length=16_000, pattern=r"^(\s*[A-Za-z0-9_-]+:[ -~]*(\r?\n|$))*\s*$|^\*+$")]
 Certificates = Annotated[str, Meta(max_length=100_000, pattern="-----BEGIN CERTIFICATE-----")]
 
 DEFAULT_WINDOW = 32_768

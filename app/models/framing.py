@@ -1,7 +1,17 @@
-"""Cuts a response body into the JSON payloads of its server-sent events.
+"""Cuts a response body into its JSON payloads.
 
 This works on bytes. Splitting text would also split at U+2028, which JSON strings may hold.
 """
+
+from typing import Protocol
+
+
+class Framing(Protocol):
+    def feed(self, block: bytes) -> list[bytes]:
+        """The payloads that this block completes."""
+
+    def finish(self) -> list[bytes]:
+        """The payloads that the end of the body completes."""
 
 
 class ServerSentEvents:
@@ -33,3 +43,33 @@ class ServerSentEvents:
         """Some servers leave out the last blank line."""
         self._after_cr = False
         return self.feed(b"\n\n")
+
+
+class JsonLines:
+    def __init__(self) -> None:
+        self._unfinished: list[bytes] = []
+
+    def feed(self, block: bytes) -> list[bytes]:
+        ended, newline, rest = block.rpartition(b"\n")
+        if not newline:
+            self._unfinished.append(block)
+            return []
+        lines, self._unfinished = b"".join((*self._unfinished, ended)).split(b"\n"), [rest]
+        return [line for line in lines if line.strip()]
+
+    def finish(self) -> list[bytes]:
+        return self.feed(b"\n")
+
+
+class WholeBody:
+    """A reply without streaming is one payload."""
+
+    def __init__(self) -> None:
+        self._blocks: list[bytes] = []
+
+    def feed(self, block: bytes) -> list[bytes]:
+        self._blocks.append(block)
+        return []
+
+    def finish(self) -> list[bytes]:
+        return [b"".join(self._blocks)]

@@ -1,127 +1,160 @@
-"""Sends a recorded request to a model, and reads the streamed reply."""
+"""Sends a recorded request to a model, and reads the reply."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+import math
+import ssl
+from collections.abc import AsyncIterator, Callable, Sequence
 from uuid import UUID
 
 import httpx
 from cachetools import LRUCache
 from httpx_aiohttp import AiohttpTransport
 
-from app.models import failures, openai
-from app.models.adapter import Adapter, ToolSpec
+from app.models import failures
+from app.models.adapter import ToolSpec
+from app.models.endpoint import ADAPTERS, Endpoint, build, headers_for, secrets_of, url_for
 from app.models.failures import ModelFailure
-from app.models.framing import ServerSentEvents
+from app.models.framing import WholeBody
 from app.models.reply import Reply
+from app.models.sendable import ORIGIN
 from domain.configuration import Item
 from domain.models import Model
-from domain.thread.composition import Envelope
 from domain.thread.events import Part
 
-ADAPTERS: dict[str, Adapter] = {"openai": openai}
+__all__ = ["Endpoint", "Gateway"]
 
 MAX_RESPONSE_BYTES = 128 << 20
+_MAX_FETCHED_BYTES = 16 << 20
 _MAX_ERROR_BYTES = 64 << 10
-_HEADERS = {"content-type": "application/json", "accept": "text/event-stream", "user-agent": "Lobster"}
+_FETCH_TIMEOUT_S = 20
 _EXTENSIONS = {"timeout": {"connect": 10.0}}
+_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=15)
 
-
-class Endpoint(NamedTuple):
-    """All that stays the same from one request to the next."""
-
-    model: Model
-    envelope: Envelope
-    url: httpx.URL
-    headers: httpx.Headers
+Show = Callable[[list[Part]], None]
 
 
 class Gateway:
+    """The failures that it raises hold none of the profile's secrets."""
+
     def __init__(self, head_id: Callable[[bytes], UUID]) -> None:
         self._head_id = head_id
         self._endpoints: LRUCache[object, Endpoint] = LRUCache(256)
         # The bare transport follows no redirect and uses no proxy: only the configured address is contacted.
-        self._transport = AiohttpTransport(limits=httpx.Limits(max_connections=None, keepalive_expiry=15))
+        self._transports: dict[str | None, AiohttpTransport] = {None: AiohttpTransport(limits=_LIMITS)}
 
     def endpoint(self, model: Item[Model], system: str, tools: Sequence[ToolSpec]) -> Endpoint:
-        key = model.id, model.version, system, *map(id, tools)
+        key = model.id, model.version, system, *map(id, tools)  # the endpoint holds the tools, so their ids stay theirs
         if (endpoint := self._endpoints.get(key)) is None:
-            adapter = ADAPTERS[model.value.protocol]
-            head, tail = adapter.frame(model.value, system, tools)
-            encode = partial(adapter.encode, model)
-            envelope = Envelope(model.id, model.version, self._head_id(head), head, tail, encode)
-            url, headers = adapter.address(model.value)
-            endpoint = Endpoint(model.value, envelope, httpx.URL(url), httpx.Headers(_HEADERS | headers))
-            self._endpoints[key] = endpoint
+            endpoint = self._endpoints[key] = build(model, system, tools, self._head_id)
         return endpoint
 
-    async def call(self, endpoint: Endpoint, body: bytes, reply: Reply, show: Callable[[list[Part]], None]) -> None:
+    async def call(self, endpoint: Endpoint, body: bytes, reply: Reply, show: Show) -> None:
         """Fills `reply`, or raises `ModelFailure`. Cancelling it closes the connection."""
-        request = httpx.Request("POST", endpoint.url, headers=endpoint.headers, content=body, extensions=_EXTENSIONS)
+        model = endpoint.model
+        if endpoint.tools and not model.tools:
+            reply.expect_prompted_calls()
         try:
-            async with asyncio.timeout(endpoint.model.first_token_timeout_ms / 1000) as deadline:
-                response = await self._transport.handle_async_request(request)
+            await self._exchange(endpoint, body, reply, show)
+        except Exception as error:
+            if isinstance(error, ModelFailure) or not reply.complete:
+                raise _scrubbed(failures.explained(error, begun=reply.signs_of_life > 0), model) from None
+        finally:
+            if reply.provider_data or reply.calls:
+                reply.provider_data = {**(reply.provider_data or {}), ORIGIN: endpoint.origin}
+        if rest := reply.open_prompted_calls():
+            show(rest)
+
+    async def fetch(self, model: Model, path: str) -> bytes:
+        """Gets a document from the model's server, or raises `ModelFailure`."""
+        headers = headers_for(model, "application/json")
+        try:
+            request = httpx.Request("GET", url_for(model, path), headers=headers, extensions=_EXTENSIONS)
+            async with asyncio.timeout(_FETCH_TIMEOUT_S):
+                response = await self._transport(model).handle_async_request(request)
                 try:
-                    await _read(endpoint.model, response, reply, show, deadline)
+                    await _require_success(response)
+                    return await _first_bytes(response, _MAX_FETCHED_BYTES)
                 finally:
                     await response.aclose()
-        except (TimeoutError, httpx.TimeoutException):
-            if not reply.complete:
-                raise ModelFailure("model.timeout", "The model did not answer in time.") from None
         except Exception as error:
-            if isinstance(error, ModelFailure):
-                raise
-            if not reply.complete:
-                raise _broken(error, begun=reply.signs_of_life > 0) from error
+            raise _scrubbed(failures.explained(error), model) from None
 
     async def close(self) -> None:
-        await self._transport.aclose()
+        for transport in self._transports.values():
+            await transport.aclose()
+
+    async def _exchange(self, endpoint: Endpoint, body: bytes, reply: Reply, show: Show) -> None:
+        model, began = endpoint.model, asyncio.get_running_loop().time()
+        request = httpx.Request("POST", endpoint.url, headers=endpoint.headers, content=body, extensions=_EXTENSIONS)
+        latest = began + (model.total_timeout_ms or math.inf) / 1000
+        async with asyncio.timeout_at(min(began + model.first_token_timeout_ms / 1000, latest)) as deadline:
+            response = await self._transport(model).handle_async_request(request)
+            try:
+                await _require_success(response)
+                await _read(model, response, reply, show, deadline, latest)
+            finally:
+                await response.aclose()
+
+    def _transport(self, model: Model) -> AiohttpTransport:
+        authorities = model.ca_certificate
+        if authorities not in self._transports:
+            assert authorities
+            try:
+                trust = ssl.create_default_context(cadata=authorities.encode("ascii", "ignore").decode())
+            except ssl.SSLError:
+                raise ModelFailure("model.untrusted", "The profile's CA certificate cannot be read.") from None
+            self._transports[authorities] = AiohttpTransport(verify=trust, limits=_LIMITS)
+        return self._transports[authorities]
 
 
 async def _read(
-    model: Model,
-    response: httpx.Response,
-    reply: Reply,
-    show: Callable[[list[Part]], None],
-    deadline: asyncio.Timeout,
+    model: Model, response: httpx.Response, reply: Reply, show: Show, deadline: asyncio.Timeout, latest: float
 ) -> None:
-    assert isinstance(response.stream, httpx.AsyncByteStream)
-    if response.status_code != 200:
-        body = b""
-        async for block in response.stream:
-            if len(body := body + block) > _MAX_ERROR_BYTES:
-                break
-        raise failures.refused(response.status_code, body)
-    events, read = ServerSentEvents(), ADAPTERS[model.protocol].reader(reply)
+    adapter = ADAPTERS[model.protocol]
+    framing, read = adapter.framing() if model.streaming else WholeBody(), adapter.reader(reply)
     now, idle_s = asyncio.get_running_loop().time, model.idle_timeout_ms / 1000
     size, signs, renew_at, opening = 0, 0, 0.0, b""
-    async for block in response.stream:
-        opening = opening or block
+    async for block in _blocks(response):
+        if size < _MAX_ERROR_BYTES and not signs:
+            opening += block
         if (size := size + len(block)) > MAX_RESPONSE_BYTES:
             raise ModelFailure("model.reply_too_long", "The model's reply passed the limit of its size.")
-        for payload in events.feed(block):
+        for payload in framing.feed(block):
             read(payload)
         if reply.signs_of_life != signs:
             signs = reply.signs_of_life
             show(reply.take_parts())
             if now() > renew_at:  # a timer for each token would cost more than reading it
                 renew_at = now() + idle_s / 10
-                deadline.reschedule(renew_at + idle_s)
-    for payload in events.finish():
+                deadline.reschedule(min(renew_at + idle_s, latest))
+    for payload in framing.finish():
         read(payload)
-    if reply.complete:
-        return
-    if opening.lstrip()[:1] in (b"{", b"<"):
-        said = opening.decode(errors="replace").strip()
-        raise ModelFailure("model.bad_reply", f"The address did not answer with a model's stream, but with: {said}")
-    raise ModelFailure("model.disconnected", "The model's reply broke off.", transient=True)
+    if reply.signs_of_life != signs:
+        show(reply.take_parts())
+    if not reply.complete:
+        is_document = not reply.signs_of_life and opening.lstrip()[:1] in (b"{", b"<")
+        raise failures.document(opening) if is_document else failures.disconnected()
 
 
-def _broken(error: Exception, *, begun: bool) -> ModelFailure:
-    if isinstance(error, ValueError):
-        return ModelFailure("model.bad_reply", "The model's server sent something that is not a valid reply.")
-    if begun:
-        return ModelFailure("model.disconnected", "The model's reply broke off.", transient=True)
-    # Transient, since llama.cpp drops a kept-alive connection after a stream.
-    return ModelFailure("model.unreachable", f"The model's server cannot be reached: {error}", transient=True)
+async def _require_success(response: httpx.Response) -> None:
+    if response.status_code != 200:
+        raise failures.refused(response.status_code, response.headers, await _first_bytes(response, _MAX_ERROR_BYTES))
+
+
+async def _first_bytes(response: httpx.Response, limit: int) -> bytes:
+    body = bytearray()
+    async for block in _blocks(response):
+        body += block
+        if len(body) > limit:
+            break
+    return bytes(body)
+
+
+def _blocks(response: httpx.Response) -> AsyncIterator[bytes]:
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    return aiter(response.stream)
+
+
+def _scrubbed(failure: ModelFailure, model: Model) -> ModelFailure:
+    failure.message = failure.told(*secrets_of(model))
+    return failure

@@ -20,6 +20,11 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
         raise ValueError("it is nested too deeply") from None
 
 
+def as_text(arguments: Any) -> str:
+    """Some servers send a call's arguments as an object, and others as its JSON."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
 def mend(text: str) -> str:
     """Joins surrogate pairs, and replaces each lone half with U+FFFD."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

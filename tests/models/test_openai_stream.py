@@ -15,7 +15,7 @@ from tests.support.model import chunk
 def read(*deltas, block_size=7):
     body = b"".join(d if isinstance(d, bytes) else chunk({"content": d} if isinstance(d, str) else d) for d in deltas)
     reply, events, parts = Reply(), ServerSentEvents(), []
-    take = openai.reader(reply)
+    take = openai.ADAPTER.reader(reply)
     for start in range(0, len(body), block_size):
         for payload in events.feed(body[start : start + block_size]):
             take(payload)

@@ -1,6 +1,6 @@
 """The adapter for OpenAI-compatible chat completions."""
 
-from app.models.openai.request import address, encode, frame
-from app.models.openai.stream import reader
+from app.models.adapter import Adapter
+from app.models.openai import request, stream
 
-__all__ = ["address", "encode", "frame", "reader"]
+ADAPTER = Adapter("/chat/completions", "/models", request.fields, request.encode, stream.reader)

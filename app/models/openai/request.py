@@ -1,73 +1,68 @@
 """Writes a chat completions request."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
-from msgspec import json
-
-from app.models.adapter import ToolSpec
-from domain.configuration import Item
+from app.models.adapter import Json, ToolSpec
 from domain.models import Model
 from domain.thread.events import ToolCall
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage
 
-_PATH = "/chat/completions"
+_UNSIGNED = {"extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}}
 
 
-def address(model: Model) -> tuple[str, dict[str, str]]:
-    base, mark, query = model.base_url.strip().partition("?")
-    headers = {"authorization": f"Bearer {model.api_key.strip()}"} if model.api_key else {}
-    return base.rstrip("/").removesuffix(_PATH) + _PATH + mark + query, headers
-
-
-def frame(model: Model, system: str, tools: Sequence[ToolSpec]) -> tuple[bytes, bytes]:
-    body: dict[str, Any] = {"model": model.model, "stream": True, "stream_options": {"include_usage": True}}
+def fields(model: Model, system: str, tools: Sequence[ToolSpec]) -> Json:
+    body: Json = {"stream_options": {"include_usage": True}} if model.streaming else {}
     if model.max_output_tokens:
-        body["max_tokens"] = model.max_output_tokens
-    if tools:
-        body["tools"] = [{"type": "function", "function": tool._asdict()} for tool in tools]
-    body["messages"] = [{"role": "system", "content": system}]
-    return json.encode(body)[:-2] + b",", b"]}"
+        body[model.quirks.output_limit_field] = model.max_output_tokens
+    if model.reasoning is not None and (switch := model.quirks.reasoning_switch):
+        body[switch] = {
+            "chat_template_kwargs": {"enable_thinking": model.reasoning, "thinking": model.reasoning},
+            "enable_thinking": model.reasoning,
+            "thinking": {"type": "enabled" if model.reasoning else "disabled"},
+            "reasoning_effort": "medium" if model.reasoning else "none",
+        }[switch]
+    return body | tools_and_system(system, tools)
 
 
-def encode(model: Item[Model], messages: Sequence[Message]) -> bytes:
-    encoded: list[dict[str, Any]] = []
-    for message in messages:
-        match message:
-            case UserMessage() if encoded and encoded[-1]["role"] == "user":
-                encoded[-1]["content"] += "\n\n" + message.text
-            case UserMessage():
-                encoded.append({"role": "user", "content": message.text})
-            case AssistantMessage():
-                encoded.append(_assistant(message, own=message.model_id == model.id))
-            case ToolMessage():
-                call_id = _call_id(message.call, own=message.model_id == model.id)
-                text = f"Error: {message.text}" if message.failed else message.text or "(empty)"
-                encoded.append({"role": "tool", "tool_call_id": call_id, "content": text})
-    return json.encode(encoded)[1:-1]
+def tools_and_system(system: str, tools: Sequence[ToolSpec]) -> Json:
+    body = {"tools": [{"type": "function", "function": tool._asdict()} for tool in tools]} if tools else {}
+    return body | {"messages": [{"role": "system", "content": system}] if system else []}
 
 
-def _assistant(message: AssistantMessage, *, own: bool) -> dict[str, Any]:
-    encoded: dict[str, Any] = {"role": "assistant", "content": message.text}
+def encode(model: Model, messages: Sequence[Message]) -> list[Json]:
+    return [_message(model, message) for message in messages]
+
+
+def _message(model: Model, message: Message) -> Json:
+    match message:
+        case UserMessage():
+            return {"role": "user", "content": _text_and_images(message) if message.images else message.text}
+        case AssistantMessage():
+            return _assistant(model, message)
+        case ToolMessage():
+            return {"role": "tool", "tool_call_id": message.call.provider_id, "content": message.text}
+
+
+def _text_and_images(message: UserMessage) -> list[Json]:
+    urls = (image.in_base64(f"data:{image.media_type};base64,") for image in message.images)
+    parts: list[Json] = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return [*parts, {"type": "text", "text": message.text}] if message.text else parts
+
+
+def _assistant(model: Model, message: AssistantMessage) -> Json:
+    encoded: Json = {"role": "assistant", "content": message.text}
     if message.tool_calls:
-        encoded["tool_calls"] = [_call(call, own=own) for call in message.tool_calls]
-        data = (message.provider_data or {}) if own else {}
-        # DeepSeek and Kimi refuse a tool call that comes back without its reasoning, even an empty one.
-        if name := data.get("reasoning_field"):
+        encoded["tool_calls"] = [_call(model, call) for call in message.tool_calls]
+        data = message.provider_data or {}
+        # Reasoning goes back with a call in the field that it came in, even if it is empty.
+        if name := "reasoning_content" if model.quirks.calls_need_reasoning else data.get("reasoning_field"):
             encoded[name] = message.reasoning
         if details := data.get("reasoning_details"):
             encoded["reasoning_details"] = details
     return encoded
 
 
-def _call(call: ToolCall, *, own: bool) -> dict[str, Any]:
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name[:64]) or "unnamed"
-    function = {"name": name, "arguments": call.arguments}
-    extra = (call.provider_data or {}) if own else {}
-    return {"id": _call_id(call, own=own), "type": "function", "function": function, **extra}
-
-
-def _call_id(call: ToolCall, *, own: bool) -> str:
-    """Nine letters and digits suit every provider. The one that made a call gets its own id back."""
-    return (own and call.provider_id) or call.id.hex[-9:]
+def _call(model: Model, call: ToolCall) -> Json:
+    extra = call.provider_data or (_UNSIGNED if model.quirks.calls_need_signature else {})
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"id": call.provider_id, "type": "function", "function": function, **extra}

@@ -1,4 +1,4 @@
-"""Reads a chat completions stream. Providers differ, so every field is optional."""
+"""Reads a chat completion, streamed or whole. Providers differ, so every field is optional."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,12 +6,7 @@ from typing import Any
 from msgspec import Struct, json
 
 from app.models import failures, lenient
-from app.models.failures import ModelFailure
 from app.models.reply import PartialCall, Reply
-from domain.thread.events import Usage
-
-_GOOD_ENDS = {"stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "length"}
-_MAX_TOKENS = 10**12
 
 
 class _Details(Struct, gc=False):
@@ -54,6 +49,7 @@ class _Delta(Struct, gc=False):
 
 class _Choice(Struct, gc=False):
     delta: _Delta | None = None
+    message: _Delta | None = None  # a reply without streaming
     finish_reason: str | None = None
     usage: _Usage | None = None  # Kimi
     error: Any = None
@@ -89,14 +85,22 @@ class _Reader:
             usage, error = usage or choice.usage, error or choice.error
             if choice.delta:
                 self._delta(choice.delta)
+            elif choice.message:
+                self._whole(choice.message)
             if choice.finish_reason and not error:
-                self._finish(choice.finish_reason)
-        if usage:  # running totals, so the last one stands
+                self._reply.end(choice.finish_reason)
+        if usage:
             cached = usage.prompt_tokens_details.cached_tokens if usage.prompt_tokens_details else None
             cached = usage.prompt_cache_hit_tokens or usage.cached_tokens or cached
-            self._reply.usage = Usage(*map(_count, (usage.prompt_tokens, usage.completion_tokens, cached)))
+            self._reply.count(usage.prompt_tokens, usage.completion_tokens, cached)
         if error:
             raise failures.reported(error)
+
+    def _whole(self, message: _Delta) -> None:
+        for index, call in enumerate(message.tool_calls or ()):
+            call.index = index
+        self._delta(message)
+        self._reply.complete = True
 
     def _delta(self, delta: _Delta) -> None:
         reply = self._reply
@@ -149,17 +153,5 @@ class _Reader:
             call.provider_data = {"extra_content": lenient.mend_all(delta.extra_content)}
         if function := delta.function:
             call.name = call.name or function.name or ""
-            if isinstance(function.arguments, dict):
-                call.arguments.append(json.encode(lenient.mend_all(function.arguments)).decode())
-            elif function.arguments:
-                call.arguments.append(function.arguments)
-
-    def _finish(self, reason: str) -> None:
-        if reason not in _GOOD_ENDS:
-            raise ModelFailure("model.stopped", f"The model's server stopped the reply: {reason}.")
-        self._reply.complete = True
-        self._reply.truncated |= reason == "length"
-
-
-def _count(tokens: float | None) -> int | None:
-    return int(tokens) if tokens is not None and 0 <= tokens < _MAX_TOKENS else None
+            if function.arguments:
+                call.arguments.append(lenient.as_text(function.arguments))
