@@ -25,7 +25,7 @@ DEFAULT_WINDOW = 32_768
 _MAX_EXTRA_BODY_BYTES = 16_000
 _MAX_EXTRA_BODY_DEPTH = 16
 _OWN_FIELDS = frozenset(
-    {"model", "stream", "system", "instructions", "tools", "messages", "input"}
+    {"model", "n", "stream", "system", "instructions", "tools", "messages", "input"}
     # With these, the model would read something other than the request on record.
     | {"previous_response_id", "conversation", "prompt", "truncate", "truncation", "shift"}
 )

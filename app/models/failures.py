@@ -118,6 +118,11 @@ def document(body: bytes) -> ModelFailure:
     return ModelFailure("model.bad_reply", f"The address did not answer with a model's reply, but with: {said}")
 
 
+def empty(*, truncated: bool) -> ModelFailure:
+    why = "reached its output limit before it answered" if truncated else "sent an empty reply"
+    return ModelFailure("model.empty_reply", f"The model {why}.")
+
+
 def disconnected() -> ModelFailure:
     return ModelFailure("model.disconnected", "The model's reply broke off.", transient=True)
 

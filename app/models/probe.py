@@ -10,6 +10,7 @@ from uuid import uuid4
 from msgspec import Struct
 from msgspec.structs import replace
 
+from app.models import failures
 from app.models.adapter import ToolSpec
 from app.models.failures import ModelFailure
 from app.models.gateway import Gateway
@@ -77,8 +78,7 @@ class _Probe:
         await self._gateway.call(endpoint, body, reply, parts.extend)
         text, reasoning = text_and_reasoning(parts + reply.take_parts(last=True), reply.thought_aloud)
         if not (text.strip() or reply.calls):
-            why = "reached its output limit before it answered" if reply.truncated else "sent an empty reply"
-            raise ModelFailure("model.empty_reply", f"The model {why}.")
+            raise failures.empty(truncated=reply.truncated)
         message = AssistantMessage(self._item.id, text, reasoning, reply.tool_calls(), reply.provider_data)
         return _Answer(message, reply.usage)
 
@@ -89,8 +89,8 @@ class _Probe:
             return Check(
                 "streaming", "failed", "probe.no_streaming", "It replies only without streaming: turn that off."
             )
-        names = [offer.model for offer in await self._offered()]
-        if names and self._model.model not in names:
+        names = [offer.model.removesuffix(":latest") for offer in await self._offered()]  # Ollama implies that tag
+        if names and self._model.model.removesuffix(":latest") not in names:
             return _failed("reply", failure, f"The server does not list this model, but: {', '.join(names[:20])}.")
         if failure.status == 404 and not names:
             end = "ends in /v1" if self._model.protocol.startswith("openai") else "has no path"
