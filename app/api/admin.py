@@ -6,6 +6,7 @@ from uuid import UUID
 from litestar import Router, get, patch, post
 from msgspec import Meta, Struct, structs
 
+from app.api import models
 from app.api.call import ADMIN, Call
 from app.api.configuration import Resource, Revision, history
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit
@@ -81,6 +82,7 @@ router = Router(
     "/admin",
     route_handlers=[
         Resource(Model).router("/models"),
+        models.router,
         _Users(User).router("/users"),
         get_settings,
         update_settings,
