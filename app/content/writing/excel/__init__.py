@@ -1,0 +1,1 @@
+"""Spreadsheets: new workbooks and CSV files, and edits to existing workbooks."""

@@ -1,0 +1,1 @@
+"""Word documents: new ones from Markdown, and edits to existing ones."""
