@@ -1,0 +1,161 @@
+"""Skills. People manage their own under /skills, and administrators all others under /admin/skills."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+from uuid import UUID
+
+from litestar import Response, Router, delete, get, patch, post
+from litestar.datastructures import UploadFile
+from litestar.enums import RequestEncodingType
+from litestar.handlers import HTTPRouteHandler
+from litestar.params import Body, Parameter
+from msgspec import Struct, convert, structs
+
+from app.api.artifacts import attachment
+from app.api.call import ADMIN, USER, Call
+from app.api.configuration import Revision, history
+from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.skills.bundle import MAX_BYTES
+from domain.configuration import Item
+from domain.errors import NotFound
+from domain.skills import Scope, Shelf, Skill, SkillEntry
+from projections.tables import Page
+
+_MAX_BODY_BYTES = MAX_BYTES + (1 << 20)  # with room for the form around the files
+
+Rule = Callable[[Call, Skill], bool]
+
+
+@dataclass
+class SkillUpload:
+    files: list[UploadFile]
+
+
+Upload = Annotated[SkillUpload, Body(media_type=RequestEncodingType.MULTI_PART)]
+
+
+class SkillChanges(Struct, forbid_unknown_fields=True):
+    enabled: bool
+    version: int | None = None
+
+
+class ListedSkill(Struct):
+    id: UUID
+    version: int
+    name: str
+    description: str
+    scope: Scope
+    department_id: UUID | None
+    enabled: bool
+
+
+class SkillDetails(ListedSkill):
+    body: str
+    files: list[str]
+
+
+@post("/", request_max_body_size=_MAX_BODY_BYTES)
+async def import_skill(request: Call, data: Upload) -> SkillDetails:
+    """Send one zip, or a folder's files named by their relative paths. A known name gets a new version."""
+    return await _import(request, Shelf(Scope.PERSONAL, request.user.id), data)
+
+
+@post("/", request_max_body_size=_MAX_BODY_BYTES)
+async def import_shared_skill(request: Call, data: Upload, department_id: UUID | None = None) -> SkillDetails:
+    """Import a skill for one department, or for everyone."""
+    return await _import(request, Shelf(Scope.DEPARTMENT if department_id else Scope.SYSTEM, department_id), data)
+
+
+def _handlers(noun: str, reads: Rule, manages: Rule) -> list[HTTPRouteHandler]:
+    @get("/", name=f"list_{noun}s")
+    async def list_skills(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[ListedSkill]:
+        await request.node.catalogue.refresh()
+        items = [item for item in request.node.skills.index.items.values() if reads(request, item.value)]
+        start = window(limit, cursor).after
+        end = start + limit
+        return Page(list(map(_listed, items[start:end])), str(end) if end < len(items) else None)
+
+    @get("/{skill_id:uuid}", name=f"get_{noun}")
+    async def get_skill(request: Call, skill_id: UUID) -> SkillDetails:
+        return await _details(request, await _find(request, skill_id, reads))
+
+    @get("/{skill_id:uuid}/download", name=f"download_{noun}", media_type="application/zip")
+    async def download_skill(
+        request: Call, skill_id: UUID, version: Annotated[int | None, Parameter(ge=1)] = None
+    ) -> Response[bytes]:
+        """A zip that can be imported again. Only those who manage a skill get its earlier versions."""
+        item = await _find(request, skill_id, manages if version else reads)
+        if version:
+            revisions = (await history(request, item, 1, str(version - 1))).items if version <= item.version else []
+            if not revisions:
+                raise NotFound("version")
+            item = Item(item.id, version, convert(revisions[0].value, Skill))
+        content = await request.node.skills.export(SkillEntry.of(item))
+        return Response(content, headers={"content-disposition": attachment(f"{item.value.name}.zip")})
+
+    @get("/{skill_id:uuid}/history", name=f"list_{noun}_history")
+    async def list_history(
+        request: Call, skill_id: UUID, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+    ) -> Page[Revision]:
+        return await history(request, await _find(request, skill_id, manages), limit, cursor)
+
+    @patch("/{skill_id:uuid}", name=f"update_{noun}")
+    async def update_skill(request: Call, skill_id: UUID, data: SkillChanges) -> ListedSkill:
+        """Switch a skill on or off."""
+        item = await _find(request, skill_id, manages)
+        return _listed(await request.node.skills.switch(item, data.enabled, request.user.id, data.version))
+
+    @delete("/{skill_id:uuid}", name=f"delete_{noun}")
+    async def delete_skill(request: Call, skill_id: UUID) -> None:
+        await request.node.skills.remove(await _find(request, skill_id, manages), request.user.id)
+
+    return [list_skills, get_skill, download_skill, list_history, update_skill, delete_skill]
+
+
+def _is_shared(_: Call, skill: Skill) -> bool:
+    return skill.shelf.scope is not Scope.PERSONAL
+
+
+def _is_own(call: Call, skill: Skill) -> bool:
+    return skill.shelf.scope is Scope.PERSONAL and skill.shelf.holder_id == call.user.id
+
+
+def _is_own_or_offered(call: Call, skill: Skill) -> bool:
+    return _is_own(call, skill) or (skill.enabled and skill.shelf in call.node.skills.shelves(call.user))
+
+
+async def _find(call: Call, skill_id: UUID, allows: Rule) -> Item[Skill]:
+    await call.node.catalogue.refresh()
+    item = call.node.skills.index.items.get(skill_id)
+    if item is None or not allows(call, item.value):
+        raise NotFound("skill")
+    return item
+
+
+async def _import(call: Call, shelf: Shelf, upload: SkillUpload) -> SkillDetails:
+    files = [(file.filename, await file.read()) for file in upload.files]
+    return await _details(call, await call.node.skills.add(shelf, files, call.user.id))
+
+
+def _listed(item: Item[Skill]) -> ListedSkill:
+    skill, scope = item.value, item.value.shelf.scope
+    department_id = skill.shelf.holder_id if scope is Scope.DEPARTMENT else None
+    return ListedSkill(item.id, item.version, skill.name, skill.description, scope, department_id, skill.enabled)
+
+
+async def _details(call: Call, item: Item[Skill]) -> SkillDetails:
+    skills, entry = call.node.skills, SkillEntry.of(item)
+    return SkillDetails(**structs.asdict(_listed(item)), body=await skills.body(entry), files=await skills.files(entry))
+
+
+_own = [import_skill, *_handlers("skill", _is_own_or_offered, _is_own)]
+_shared = [import_shared_skill, *_handlers("shared_skill", _is_shared, _is_shared)]
+router = Router(
+    "/",
+    route_handlers=[
+        Router("/skills", route_handlers=_own, opt=USER),
+        Router("/admin/skills", route_handlers=_shared, opt=ADMIN),
+    ],
+    tags=["Skills"],
+)
