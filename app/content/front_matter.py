@@ -11,7 +11,7 @@ from domain.errors import Invalid
 MAX_CHARACTERS = 16_000
 
 # It must begin with a field, since a text may also open with a horizontal rule.
-_BLOCK = re.compile(r"\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*+[\w-]+:(?s:.*?))\n---[ \t]*(?:\n|\Z)")
+_BLOCK = re.compile(r"\s*---[ \t]*\n((?:[ \t]*(?:#.*)?\n)*[\w-]+:(?s:.*?))\n---[ \t]*(?:\n|\Z)")
 _UNQUOTED_COLON = re.compile(r"^([\w-]+: +)(?=[^\s\"'\[{|>])(.*:(?: .*)?)$", re.MULTILINE)
 
 

@@ -34,7 +34,7 @@ class _Grid:
         rows = sheet.root.find(f"{S}sheetData")
         if rows is None:
             raise damaged()
-        self._sheet, self._rows = sheet, rows
+        self._sheet, self._data, self._rows = sheet, rows, rows.findall(f"{S}row")
         self._columns = sheet.root.findall(f"{S}cols/{S}col")
         self._merged = [Area.of(one.get("ref", "")) for one in sheet.root.iter(f"{S}mergeCell")]
         self._arrays = [Area.of(one.get("ref", "")) for one in rows.iter(f"{S}f") if one.get("t") == "array"]
@@ -53,10 +53,10 @@ class _Grid:
         return cell
 
     def _cell(self, place: Place) -> Element:
-        row = _kept_in_order(self._rows, etree.Element(f"{S}row", r=str(place.row + 1)), int)
+        row = _kept_in_order(self._data, self._rows, etree.Element(f"{S}row", r=str(place.row + 1)), int)
         row.attrib.pop("spans", "")
         new = etree.Element(f"{S}c", r=str(place), s=self._inherited_style(row, place.column + 1))
-        return _kept_in_order(row, new, Place.of)
+        return _kept_in_order(row, row.findall(f"{S}c"), new, Place.of)
 
     def _inherited_style(self, row: Element, number: int) -> str:
         if row.get("customFormat") in ("1", "true"):
@@ -65,11 +65,13 @@ class _Grid:
         return next((column.get("style", "0") for column in spanning), "0")
 
 
-def _kept_in_order(parent: Element, new: Element, rank: Callable[[str], int | Place]) -> Element:
+def _kept_in_order(
+    parent: Element, siblings: list[Element], new: Element, rank: Callable[[str], int | Place]
+) -> Element:
     """The child that has the address of `new`, which is added if there is none."""
-    siblings = list(parent.iterchildren(str(new.tag)))
     index = bisect_left(siblings, rank(new.attrib["r"]), key=lambda one: rank(one.attrib["r"]))
     if index < len(siblings) and siblings[index].get("r") == new.get("r"):
         return siblings[index]
     parent.insert(index, new)
+    siblings.insert(index, new)
     return new

@@ -156,7 +156,7 @@ class Official(Layout, tag="official"):
         lines = []
         if self.cc:
             hanging = w("ind", left=4 * _SMALL_CHARACTER, right=_SMALL_CHARACTER, hanging=3 * _SMALL_CHARACTER)
-            lines.append(paragraph("Imprint", f"抄送：{_listed(self.cc, '。')}", hanging))
+            lines.append(paragraph("Imprint", f"抄送：{_listed(self.cc, '。')}", w("keepNext"), hanging))
         if self.printer or self.printed:
             date = _in_chinese(self.printed or self.date)
             text = f"{self.printer or self.issuer}\t{date and date + '印发'}"
