@@ -85,7 +85,7 @@ class Body:
         if not self._layout.lines_are_paragraphs:
             yield self._paragraph(style, runs)
             return
-        for is_break, line in groupby(runs, lambda one: one.find("{*}br") is not None):
+        for is_break, line in groupby(runs, lambda one: one.find(".//{*}t") is None and one.find("{*}br") is not None):
             if not is_break:
                 yield self._paragraph(style, list(line))
 
