@@ -22,16 +22,18 @@ from app.runtime.loop import Agent
 from app.runtime.recovery import Recovery
 from app.runtime.runner import Runner
 from app.search import Search
+from app.skills.library import Skills
 from app.tasks import Tasks
 from app.tools.dispatcher import Dispatcher
 from app.tools.files import ListFiles, ReadFile, WriteFile
 from domain.models import Model
 from domain.settings import Settings
+from domain.skills import Skill
 from domain.thread import state
 from domain.users import User
 from projections import SEARCH, VIEWS
 
-KINDS = (Settings, Model, User)
+KINDS = (Settings, Model, User, Skill)
 TOOLS = (ListFiles, ReadFile, WriteFile)
 
 
@@ -47,6 +49,7 @@ class Node:
         self.blobs = Blobs(environment.blob_dir)
         self.threads = Repository(self.log, state.evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
+        self.skills = Skills(self.log, self.catalogue, self.blobs)
         self.audit = Audit(self.log)
         self.requests = Requests(self.log)
         self.sessions = Sessions(self.log)

@@ -10,7 +10,7 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from app.api import admin, artifacts, audit, auth, memories, problems, runs, threads
+from app.api import admin, artifacts, audit, auth, memories, problems, runs, skills, threads
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
 from app.api.sse import OpenStreams
@@ -34,6 +34,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             runs.router,
             artifacts.router,
             memories.router,
+            skills.router,
             admin.router,
             audit.router,
         ],

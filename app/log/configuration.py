@@ -1,7 +1,7 @@
 """Saves and reads configuration of every kind, and keeps the small kinds in memory."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
@@ -30,6 +30,7 @@ class Catalogue:
         self._names = Repository(log, names.evolve, megabytes=4)
         self._resident_kinds = {kind.kind: kind for kind in kinds if kind.resident}
         self._resident: dict[Code, dict[UUID, Item[Any]]] = defaultdict(dict)
+        self._revisions: Counter[Code] = Counter()
         self._position = 0
         self._stale = True
         self._loading = asyncio.Lock()
@@ -46,6 +47,10 @@ class Catalogue:
     def all(self, kind: type[C]) -> Mapping[UUID, Item[C]]:
         """The items of a resident kind, with their secrets, oldest first."""
         return self._resident[kind.kind]
+
+    def revision(self, kind: type[C]) -> int:
+        """Grows whenever `all(kind)` changes, so that what is derived from it can be kept until then."""
+        return self._revisions[kind.kind]
 
     async def settle(self) -> None:
         """Takes in what this node has been told of."""
@@ -178,6 +183,7 @@ class Catalogue:
                 assert isinstance(event, ConfigurationSaved | ConfigurationRemoved)
                 if kind := self._resident_kinds.get(event.kind):
                     await self._load(kind, item_id)
+                    self._revisions[kind.kind] += 1
             self._position = rows[-1][0]
 
     async def _load(self, kind: type[C], item_id: UUID) -> None:
@@ -185,8 +191,8 @@ class Catalogue:
         if item is None:
             self._resident[kind.kind].pop(item_id, None)
             return
-        secrets = await self.secrets(item_id)
-        if item != await self.get(kind, item_id, fresh=True):
+        secrets = await self.secrets(item_id) if kind.secret_fields else {}
+        if kind.secret_fields and item != await self.get(kind, item_id, fresh=True):
             # A new key must never meet an old address. The newer event is further on in the log.
             return
         self._resident[kind.kind][item_id] = Item(item_id, item.version, structs.replace(item.value, **secrets))
