@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
+from urllib.parse import unquote, urlsplit
 
 
 class Environment(NamedTuple):
@@ -24,6 +25,17 @@ class Environment(NamedTuple):
             variables.get("LOBSTER_DATABASE_URL") or None,
             variables.get("LOBSTER_ADMIN_PASSWORD") or None,
         )
+
+    def secrets(self) -> list[str]:
+        """What must not appear in an agent's output."""
+        password = unquote(urlsplit(self.database_url or "").password or "")
+        return [
+            str(self.data_dir),
+            str(self.master_key_file),
+            self.database_url or "",
+            password,
+            self.admin_password or "",
+        ]
 
     @property
     def blob_dir(self) -> Path:

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from app.content.blobs import Blobs
+from app.content.worker import Workers
+from app.content.workspace import Workspace
 from app.environment import Environment
 from app.identity.accounts import Accounts
 from app.identity.sessions import Sessions
@@ -17,24 +19,33 @@ from app.log.requests import Requests
 from app.log.storage import Storage, open_storage
 from app.memories import Memories
 from app.models.gateway import Gateway
+from app.runtime.briefs import Briefs
+from app.runtime.chat import Chat
 from app.runtime.erasure import Erasure
-from app.runtime.loop import Agent
+from app.runtime.errands import Errands
+from app.runtime.forks import Forks
+from app.runtime.loop import Runtime
 from app.runtime.recovery import Recovery
 from app.runtime.runner import Runner
+from app.runtime.setup import Setups
+from app.runtime.uploads import Uploads
 from app.search import Search
 from app.skills.library import Skills
 from app.tasks import Tasks
 from app.tools.dispatcher import Dispatcher
-from app.tools.files import ListFiles, ReadFile, WriteFile
+from app.tools.registry import Registry
+from app.tools.tool import Services
+from domain.agents import Agent
 from domain.models import Model
 from domain.settings import Settings
 from domain.skills import Skill
-from domain.thread import state
+from domain.templates import Template
+from domain.thread.evolve import evolve
+from domain.tools import ToolPolicy
 from domain.users import User
 from projections import SEARCH, VIEWS
 
-KINDS = (Settings, Model, User, Skill)
-TOOLS = (ListFiles, ReadFile, WriteFile)
+KINDS = (Settings, Model, User, Agent, Skill, Template, ToolPolicy)
 
 
 class Node:
@@ -47,16 +58,31 @@ class Node:
         self.search = Search(self.log, self.search_index)
         self.memories = Memories(self.log)
         self.blobs = Blobs(environment.blob_dir)
-        self.threads = Repository(self.log, state.evolve, megabytes=128)
+        self.threads = Repository(self.log, evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
         self.skills = Skills(self.log, self.catalogue, self.blobs)
         self.audit = Audit(self.log)
-        self.requests = Requests(self.log)
+        self.requests = Requests(self.log, self.threads, self.blobs)
         self.sessions = Sessions(self.log)
         self.accounts = Accounts(self.catalogue, self.sessions, self.audit, storage.keys)
         self.gateway = Gateway(self.requests.head_id)
-        agent = Agent(self.catalogue, self.requests, self.gateway, Dispatcher(self.catalogue, TOOLS), self.blobs)
-        self.runner = Runner(agent, self.log.writer.node)
+        self.workers = Workers()
+        self.workspace = Workspace(self.blobs, self.workers)
+        self.tools = Registry(self.catalogue)
+        errands = Errands(self.gateway, self.requests)
+        runtime = Runtime(
+            self.catalogue,
+            Setups(self.catalogue, self.tools, self.skills, environment.secrets()),
+            self.requests,
+            self.gateway,
+            Dispatcher(self.catalogue, self.tools),
+            Briefs(self.catalogue, errands),
+            Services(self.workspace, self.memories, self.skills),
+        )
+        self.runner = Runner(runtime, self.log.writer.node)
+        self.chat = Chat(self.catalogue, self.runner)
+        self.uploads = Uploads(self.catalogue, self.workspace, errands)
+        self.forks = Forks(self.threads, self.blobs)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
         self.erasure = Erasure(self.threads, self.blobs, self.audit, (self.views, self.search_index))
 
@@ -87,3 +113,4 @@ async def open_node(environment: Environment) -> AsyncIterator[Node]:
         finally:
             await node.tasks.close()
             await node.gateway.close()
+            await node.workers.close()

@@ -46,22 +46,34 @@ class Image(Struct, frozen=True, gc=False):
         return Raw(f'"{prefix}\0{self.blob}\0"')
 
 
+class PicturesNeeded(Exception):
+    """Load these blobs, and try again."""
+
+    def __init__(self, blobs: set[Code]) -> None:
+        self.blobs = blobs
+
+
 def blobs_in(recorded: bytes) -> set[Code]:
-    return {Code(blob.decode()) for blob in recorded.split(b"\0")[1::2]}
+    return {Code(blob.decode()) for blob in recorded.split(b"\0")[1::2]} if b"\0" in recorded else set()
 
 
 def expanded(recorded: bytes, pictures: Mapping[Code, bytes]) -> bytes:
     """`pictures` holds each blob in base64."""
     if b"\0" not in recorded:
         return recorded
+    if missing := blobs_in(recorded) - pictures.keys():
+        raise PicturesNeeded(missing)
     parts = recorded.split(b"\0")
     parts[1::2] = [pictures[Code(blob.decode())] for blob in parts[1::2]]
     return b"".join(parts)
 
 
 class HeadStored(Event, frozen=True):
+    """A head with a person's own text, such as the names of their skills, is theirs and is erased with them."""
+
     topic = "head.stored.v1"
 
+    owner_id: UUID | None = None
     text: str = ""
 
 

@@ -18,8 +18,13 @@ class Settings(Configuration, frozen=True):
     name_field = None
 
     default_model_id: UUID | None = None
+    summary_model_id: UUID | None = None
     max_runs_per_user: Limit = 5
     max_runs_per_user_per_minute: Limit = 60
     max_read_tool_calls_per_minute: Limit = 120
     max_write_tool_calls_per_minute: Limit = 60
+    max_batch_write_tool_calls_per_minute: Limit = 20
+    max_destructive_tool_calls_per_minute: Limit = 10
     max_turns_per_run: Limit = 50
+    pending_request_expiry_s: Limit | None = None
+    blocked_terms: Annotated[tuple[Annotated[str, Meta(max_length=200)], ...], Meta(max_length=50_000)] = ()

@@ -54,10 +54,12 @@ class SkillEntry(Struct, frozen=True):
     name: str
     description: str
     package_id: UUID | None
+    personal: bool
 
     @classmethod
     def of(cls, item: Item[Skill]) -> "SkillEntry":
-        return cls(item.id, item.version, item.value.name, item.value.description, item.value.package_id)
+        skill, personal = item.value, item.value.shelf.scope is Scope.PERSONAL
+        return cls(item.id, item.version, skill.name, skill.description, skill.package_id, personal)
 
 
 class SkillPackageOpened(Event, frozen=True):

@@ -11,6 +11,6 @@ EVENT_TYPES: tuple[type[Event], ...] = tuple(
     for module in walk_packages(domain.__path__, "domain.")
     if module.name != __name__
     for member in vars(import_module(module.name)).values()
-    if isinstance(member, type) and issubclass(member, Event) and member is not Event
+    if isinstance(member, type) and issubclass(member, Event) and hasattr(member, "topic")
     if member.__module__ == module.name
 )

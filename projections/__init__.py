@@ -4,10 +4,40 @@ Rows hold metadata and pointers into the log, never content. `VIEWS` is made fro
 erasure leaves nothing in it to remove. `SEARCH` holds keyed hashes of words, and removes them at an erasure.
 """
 
-from projections import artifacts, audit_log, configuration, model_calls, runs, search, threads, transcript
+from projections import (
+    audit_log,
+    configuration,
+    feedback,
+    file_versions,
+    files,
+    model_calls,
+    pending_requests,
+    rewinds,
+    runs,
+    search,
+    threads,
+    tool_calls,
+    transcript,
+)
 from projections.tables import Projection
 
-VIEWS = Projection("views", (threads, transcript, runs, model_calls, artifacts, configuration, audit_log))
+VIEWS = Projection(
+    "views",
+    (
+        threads,
+        transcript,
+        rewinds,
+        feedback,
+        runs,
+        model_calls,
+        tool_calls,
+        pending_requests,
+        files,
+        file_versions,
+        configuration,
+        audit_log,
+    ),
+)
 SEARCH = Projection("search", (threads,), content_views=(search,))
 """It has its own copy of `threads`, so that a search joins tables that are at one position."""
 PROJECTIONS = (VIEWS, SEARCH)

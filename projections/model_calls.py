@@ -20,6 +20,7 @@ TABLE = Table(
         "run_id": "uuid",
         "model_id": "uuid",
         "model_version": "bigint",
+        "purpose": "text",
         "started_at": "timestamptz",
         "status": "text",
         "error_code": "text",
@@ -44,10 +45,11 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 run_id=event.run_id,
                 model_id=event.model_id,
                 model_version=event.model_version,
+                purpose=event.purpose,
                 started_at=record.at,
                 status="running",
             )
-        case e.ModelAnswered():
+        case e.ModelAnswered() if event.purpose is not e.Purpose.COPY:
             yield TABLE.row(
                 id=event.call_id,
                 status=event.status,

@@ -69,7 +69,7 @@ async def of_thread(pool: Pool, thread_id: UUID, window: Window) -> Page[asyncpg
 async def without_other_owner(pool: Pool, node_lock_space: int, own_node: int) -> list[asyncpg.Record]:
     """The active runs of this node, and of nodes that no longer hold their lock."""
     return await pool.fetch(
-        """select id, thread_id from runs
+        """select id, thread_id, user_id from runs
         where exit_reason is null and (node = $2 or node not in (
             select objid::bigint from pg_locks
             where locktype = 'advisory' and classid::bigint = $1 and objsubid = 2 and granted

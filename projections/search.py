@@ -13,11 +13,11 @@ from msgspec import json
 
 from domain.events import Record, StreamErased
 from domain.terms import passages, terms_of
-from domain.thread.events import ThreadCreated
+from domain.thread.events import ThreadCreated, ThreadRewound
 from domain.thread.searchable import WITH_TEXT, TextKind, texts_of
 from projections.tables import Context, Page, Pool, Row, Statement, Table, Window, fetch_page, page_of
 
-EVENTS = (*WITH_TEXT, StreamErased)
+EVENTS = (*WITH_TEXT, ThreadRewound, StreamErased)
 TABLE = Table(
     "passages",
     key=["thread_id", "version", "kind", "start"],
@@ -78,6 +78,8 @@ def project(record: Record, position: int, context: Context) -> Iterator[Row | S
         return
     if isinstance(record.event, StreamErased):
         yield Statement("delete from passages where thread_id = $1", (record.originator_id,))
+    if isinstance(record.event, ThreadRewound):
+        yield rewound(record.originator_id, record.event.to_version)
     for kind, text in texts_of(record.event).items():
         for start, passage in passages(text):
             yield TABLE.row(

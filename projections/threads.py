@@ -17,6 +17,9 @@ TABLE = Table(
         "owner_id": "uuid",
         "title_version": "bigint",
         "deleted": "boolean",
+        "pinned": "boolean",
+        "favourite": "boolean",
+        "archived": "boolean",
         "updated_at": "timestamptz",
         "position": "bigint",
     },
@@ -28,17 +31,33 @@ def project(record: Record, position: int) -> Iterator[Row]:
     id, version = record.originator_id, record.originator_version
     match event := record.event:
         case e.ThreadCreated():
-            yield TABLE.row(id=id, owner_id=event.owner_id, title_version=version, deleted=False)
+            yield TABLE.row(id=id, owner_id=event.owner_id, title_version=version, deleted=bool(event.forked_from))
+            yield TABLE.row(id=id, pinned=False, favourite=False, archived=False)
             yield TABLE.row(id=id, updated_at=record.at, position=position)
         case e.RunStarted():
             yield TABLE.row(id=id, updated_at=record.at, position=position)
+        case e.ForkCompleted():
+            yield TABLE.row(id=id, deleted=False)
+        case e.ThreadFiled():
+            yield TABLE.row(id=id, pinned=event.pinned, favourite=event.favourite, archived=event.archived)
         case e.ThreadRenamed():
             yield TABLE.row(id=id, title_version=version)
         case e.ThreadDeleted() | StreamErased():
             yield TABLE.row(id=id, deleted=True)
 
 
-async def of_owner(pool: Pool, owner_id: UUID, window: Window) -> Page[asyncpg.Record]:
-    sql = """select id, title_version, updated_at, position as cursor from threads
-        where owner_id = $1 and not deleted and position < $2 order by position desc"""
-    return await fetch_page(pool, sql, window, owner_id, window.before)
+async def of_owner(
+    pool: Pool,
+    owner_id: UUID,
+    window: Window,
+    *,
+    pinned: bool | None = None,
+    favourite: bool | None = None,
+    archived: bool | None = None,
+) -> Page[asyncpg.Record]:
+    """A filter that is None lets all through."""
+    sql = """select *, position as cursor from threads
+        where owner_id = $1 and not deleted and position < $2
+            and coalesce(pinned = $3, true) and coalesce(favourite = $4, true) and coalesce(archived = $5, true)
+        order by position desc"""
+    return await fetch_page(pool, sql, window, owner_id, window.before, pinned, favourite, archived)

@@ -44,6 +44,7 @@ async def other_node(node, environment):
 @pytest.fixture(scope="session")
 def server(cluster, tmp_path_factory):
     with new_database(cluster) as url, Server(tmp_path_factory.mktemp("data"), url) as server:
+        server.configure(max_runs_per_user_per_minute=10_000)
         yield server
 
 

@@ -10,7 +10,7 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from app.api import admin, artifacts, audit, auth, memories, problems, runs, skills, threads
+from app.api import admin, audit, auth, files, memories, messages, pending, problems, runs, skills, threads, tools
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
 from app.api.sse import OpenStreams
@@ -32,7 +32,10 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             auth.router,
             threads.router,
             runs.router,
-            artifacts.router,
+            messages.router,
+            files.router,
+            pending.router,
+            tools.router,
             memories.router,
             skills.router,
             admin.router,

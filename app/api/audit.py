@@ -16,7 +16,7 @@ from app.log.log import Stored
 from app.log.stream import Stream
 from domain.errors import NotFound
 from domain.thread.state import Thread
-from projections import audit_log, model_calls
+from projections import audit_log, model_calls, tool_calls
 from projections.tables import Page
 
 
@@ -32,7 +32,8 @@ class AuditedEvent(Struct):
 class ModelCall(Struct):
     id: UUID
     thread_id: UUID
-    run_id: UUID
+    run_id: UUID | None
+    purpose: str
     model_id: UUID
     model_version: int
     status: str
@@ -43,6 +44,16 @@ class ModelCall(Struct):
     first_token_ms: int | None
     duration_ms: int | None
     started_at: datetime
+
+
+class ToolCall(Struct):
+    id: UUID
+    thread_id: UUID
+    version: int
+    tool: str | None
+    risk: str | None
+    status: str
+    at: datetime
 
 
 class AuditEntry(Struct):
@@ -73,9 +84,9 @@ async def replay_messages(
     limit: Limit = DEFAULT_LIMIT,
     cursor: Cursor = None,
 ) -> Transcript:
-    """The transcript as it stood at a version."""
+    """The transcript as it stood at a version, unmasked."""
     stream = await _open(request, thread_id, "audit.messages_read")
-    return await read_transcript(request.node, stream, window(limit, cursor), at_version=at_version)
+    return await read_transcript(request.node, stream, window(limit, cursor), at_version=at_version, masked=False)
 
 
 @get("/calls")
@@ -97,6 +108,16 @@ async def get_model_request(request: Call, call_id: UUID) -> Response[bytes]:
         raise NotFound("call")
     await node.audit.record(request.user.id, "audit.request_read", row["thread_id"], call_id=str(call_id))
     return Response(await node.requests.reproduce(row["thread_id"], row["version"]))
+
+
+@get("/tool-calls")
+async def list_tool_calls(
+    request: Call, thread_id: UUID | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+) -> Page[ToolCall]:
+    """Every tool call's outcome, oldest first."""
+    await request.node.audit.record(request.user.id, "audit.tool_calls_read", thread_id)
+    page = await tool_calls.listed(await request.node.views.settled(), thread_id, window(limit, cursor))
+    return page.map(partial(shaped, ToolCall))
 
 
 @get("/log")
@@ -133,7 +154,7 @@ def _audited(stored: Stored) -> AuditedEvent:
 
 router = Router(
     "/audit",
-    route_handlers=[list_events, replay_messages, list_model_calls, get_model_request, list_audit_log],
+    route_handlers=[list_events, replay_messages, list_model_calls, get_model_request, list_tool_calls, list_audit_log],
     opt=AUDITOR,
     tags=["Audit"],
 )

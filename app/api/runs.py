@@ -7,15 +7,18 @@ from uuid import UUID
 
 from litestar import Response, Router, get, post
 from litestar.params import Parameter
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from app.api.call import USER, Call
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
 from app.api.sse import FrameStream, Streamed
 from app.log.follow import Follower
+from app.log.stream import Stream
+from app.runtime.chat import Say
 from domain.errors import Invalid
 from domain.thread.events import ExitReason, Trigger
 from domain.thread.frames import Place, unknown_frame
+from domain.thread.state import Thread
 from domain.users import Role
 from projections import runs
 from projections.tables import Page
@@ -23,8 +26,12 @@ from projections.tables import Page
 _MAX_KEY_CHARACTERS = 255
 
 
+FileIds = Annotated[tuple[UUID, ...], Meta(max_length=50)]
+
+
 class NewMessage(Struct, forbid_unknown_fields=True):
     text: str
+    file_ids: FileIds = ()
 
 
 class AcceptedRun(Struct):
@@ -49,11 +56,15 @@ async def send_message(request: Call, thread_id: UUID, data: NewMessage) -> Resp
     With `Accept: text/event-stream` the reply is that run's frames. A repeated `Idempotency-Key` header gives
     the first run again.
     """
+    return await start_run(request, await request.node.threads.get(thread_id), Say(data.text, data.file_ids))
+
+
+async def start_run(request: Call, stream: Stream[Thread], say: Say) -> Response[AcceptedRun]:
     key = request.header(b"idempotency-key") or None
     if key and len(key) > _MAX_KEY_CHARACTERS:
         raise Invalid("request.invalid", f"An Idempotency-Key has at most {_MAX_KEY_CHARACTERS} characters.")
-    stream = await request.node.threads.get(thread_id)
-    run, records = await request.node.runner.send(stream, request.user, data.text, key)
+    run, records = await request.node.chat.send(stream, request.user, say._replace(idempotency_key=key))
+    assert run
     if "text/event-stream" not in (request.header(b"accept") or ""):
         return Response(AcceptedRun(run.id))
     return _frames(request, Follower(stream, Place(run.version), records), run.id)
@@ -70,8 +81,8 @@ async def list_runs(
 
 @post("/cancel", status_code=204)
 async def cancel_run(request: Call, thread_id: UUID) -> None:
-    """Stop the active run, keeping the text that was shown. Harmless when there is none."""
-    await request.node.runner.stop(await request.node.threads.get(thread_id), request.user.id)
+    """Stop the active run, keeping the text that was shown, and close open requests. Harmless when idle."""
+    await request.node.chat.stop(await request.node.threads.get(thread_id), request.user.id)
 
 
 @get("/stream", media_type="text/event-stream")

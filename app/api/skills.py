@@ -12,9 +12,9 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.params import Body, Parameter
 from msgspec import Struct, convert, structs
 
-from app.api.artifacts import attachment
 from app.api.call import ADMIN, USER, Call
 from app.api.configuration import Revision, history
+from app.api.downloads import attachment
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.skills.bundle import MAX_BYTES
 from domain.configuration import Item
@@ -92,7 +92,7 @@ def _handlers(noun: str, reads: Rule, manages: Rule) -> list[HTTPRouteHandler]:
                 raise NotFound("version")
             item = Item(item.id, version, convert(revisions[0].value, Skill))
         content = await request.node.skills.export(SkillEntry.of(item))
-        return Response(content, headers={"content-disposition": attachment(f"{item.value.name}.zip")})
+        return attachment(f"{item.value.name}.zip", content)
 
     @get("/{skill_id:uuid}/history", name=f"list_{noun}_history")
     async def list_history(

@@ -1,22 +1,22 @@
-"""A person's threads and their messages."""
+"""A person's threads."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 from uuid import UUID, uuid4
 
 from litestar import Router, delete, get, patch, post
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from app.api.call import USER, Call
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
-from app.api.transcript import Transcript, read_transcript
 from app.log.change import Change
-from app.runtime.loop import apply
+from app.log.stream import Stream
+from app.runtime.steps import apply
 from domain.access import owned
 from domain.errors import NotFound
 from domain.models import Model
-from domain.thread.events import ThreadCreated, ThreadRenamed
-from domain.thread.state import Thread
+from domain.thread.events import Step, ThreadCreated, ThreadRenamed
+from domain.thread.state import Command, Thread
 from domain.thread.upkeep import DeleteThread, UpdateThread
 from projections import threads
 from projections.tables import Page
@@ -32,6 +32,9 @@ class NewThread(Struct, forbid_unknown_fields=True):
 class ThreadChanges(Struct, forbid_unknown_fields=True):
     model_id: UUID | UnsetType | None = UNSET
     title: Title | UnsetType = UNSET
+    pinned: bool | UnsetType = UNSET
+    favourite: bool | UnsetType = UNSET
+    archived: bool | UnsetType = UNSET
 
 
 class ThreadDetails(Struct):
@@ -39,12 +42,19 @@ class ThreadDetails(Struct):
     title: str
     model_id: UUID | None
     active_run_id: UUID | None
+    pinned: bool
+    favourite: bool
+    archived: bool
+    plan: tuple[Step, ...]
 
 
 class ListedThread(Struct):
     id: UUID
     title: str
     updated_at: datetime
+    pinned: bool
+    favourite: bool
+    archived: bool
     snippet: str | None = None
 
 
@@ -60,22 +70,35 @@ async def create_thread(request: Call, data: NewThread | None = None) -> ThreadD
 
     def decide(change: Change[Thread]) -> ThreadDetails:
         change.add(ThreadCreated(request.user.id, new.model_id, new.title or ""))
-        return _details(owned(change.state, request.user.id))
+        return details(owned(change.state, request.user.id))
 
     return await request.node.threads.handle(uuid4()).change(decide, request.user.id)
 
 
 @get("/threads")
 async def list_threads(
-    request: Call, q: str = "", limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+    request: Call,
+    q: str = "",
+    pinned: bool | None = None,
+    favourite: bool | None = None,
+    archived: bool = False,
+    limit: Limit = DEFAULT_LIMIT,
+    cursor: Cursor = None,
 ) -> Page[ListedThread]:
-    """The caller's threads, the most recently used first. With `q`, those whose title or messages match it."""
+    """The caller's threads, the most recently used first. `q` searches all titles and messages, however filed."""
     node, snippets = request.node, {}
     if q.strip():
         hits = await node.search.threads_of(request.user.id, q, window(limit, cursor))
         page, snippets = hits.map(lambda hit: hit.row), {hit.thread_id: hit.snippet for hit in hits.items}
     else:
-        page = await threads.of_owner(await node.views.settled(), request.user.id, window(limit, cursor))
+        page = await threads.of_owner(
+            await node.views.settled(),
+            request.user.id,
+            window(limit, cursor),
+            pinned=pinned,
+            favourite=favourite,
+            archived=archived,
+        )
     titles = await node.log.pick((row["id"], row["title_version"]) for row in page.items)
 
     def title(thread_id: UUID, version: int) -> str:
@@ -93,20 +116,14 @@ async def list_threads(
 @get("/threads/{thread_id:uuid}")
 async def get_thread(request: Call, thread_id: UUID) -> ThreadDetails:
     _, thread = await request.own_thread(thread_id)
-    return _details(thread)
+    return details(thread)
 
 
 @patch("/threads/{thread_id:uuid}")
 async def update_thread(request: Call, thread_id: UUID, data: ThreadChanges) -> ThreadDetails:
-    """Rename a thread, or choose the model for its next turns."""
+    """Rename or file a thread, or choose the model for its next turns."""
     await _check_model(request, data.model_id or None)
-
-    def decide(change: Change[Thread]) -> ThreadDetails:
-        owned(change.state, request.user.id)
-        apply(UpdateThread(data.title, data.model_id), change)
-        return _details(owned(change.state, request.user.id))
-
-    return await request.node.threads.handle(thread_id).change(decide, request.user.id)
+    return details(await command(request, request.node.threads.handle(thread_id), UpdateThread(**structs.asdict(data))))
 
 
 @delete("/threads/{thread_id:uuid}")
@@ -120,19 +137,6 @@ async def delete_thread(request: Call, thread_id: UUID) -> None:
     await request.node.threads.handle(thread_id).change(decide, request.user.id)
 
 
-@get("/threads/{thread_id:uuid}/messages")
-async def list_messages(
-    request: Call,
-    thread_id: UUID,
-    order: Literal["oldest_first", "newest_first"] = "oldest_first",
-    limit: Limit = DEFAULT_LIMIT,
-    cursor: Cursor = None,
-) -> Transcript:
-    """The transcript, with the reply in progress. Follow the stream from `frame_id` for all that comes after."""
-    stream, _ = await request.own_thread(thread_id)
-    return await read_transcript(request.node, stream, window(limit, cursor), newest_first=order == "newest_first")
-
-
 @get("/models")
 async def list_model_choices(request: Call) -> Page[ModelChoice]:
     """The models that a thread can use."""
@@ -141,8 +145,20 @@ async def list_model_choices(request: Call) -> Page[ModelChoice]:
     return Page([ModelChoice(model.id, model.value.name) for model in models if model.value.enabled])
 
 
-def _details(thread: Thread) -> ThreadDetails:
-    return ThreadDetails(thread.id, thread.title, thread.model_id, thread.run.id if thread.run else None)
+async def command(call: Call, stream: Stream[Thread], what: Command) -> Thread:
+    """Has the caller's own thread decide, and returns it as it is afterwards."""
+
+    def decide(change: Change[Thread]) -> Thread:
+        owned(change.state, call.user.id)
+        apply(what, change)
+        return owned(change.state, call.user.id)
+
+    return await stream.change(decide, call.user.id)
+
+
+def details(thread: Thread) -> ThreadDetails:
+    run_id, filing = thread.run.id if thread.run else None, structs.asdict(thread.filing)
+    return ThreadDetails(thread.id, thread.title.title, thread.model_id, run_id, **filing, plan=thread.context.plan)
 
 
 async def _check_model(call: Call, model_id: UUID | None) -> None:
@@ -165,7 +181,6 @@ router = Router(
         get_thread,
         update_thread,
         delete_thread,
-        list_messages,
         list_model_choices,
     ],
     opt=USER,

@@ -10,7 +10,7 @@ from domain.thread.events import RunEnded
 from domain.thread.frames import end_of
 from domain.thread.state import Thread
 from domain.thread.transcript import Message, message_in_progress, message_of
-from projections import transcript
+from projections import feedback, transcript
 from projections.tables import Window
 
 
@@ -30,6 +30,7 @@ async def read_transcript(
     *,
     newest_first: bool = False,
     at_version: int | None = None,
+    masked: bool = True,
 ) -> Transcript:
     """Without `at_version`, the messages, the draft and the frame id are all of one moment."""
     thread, version = stream.state, stream.head.version
@@ -46,8 +47,14 @@ async def read_transcript(
     )
     versions = [row["cursor"] for row in page.items]
     stored = await node.log.pick((stream.id, at) for at in versions if at <= until)
-    items = [message_of(stored[stream.id, at].record) if at <= until else message_in_progress(draft) for at in versions]
+    items = [
+        message_of(stored[stream.id, at].record, masked=masked) if at <= until else message_in_progress(draft)
+        for at in versions
+    ]
     if at_version is not None:
         return Transcript(items, page.next)
+    ratings = await feedback.ratings(node.log.pool, stream.id, [item.id for item in items])
+    for item in items:
+        item.rating = ratings.get(item.id)
     frame_id, run = str(end_of(thread, version, draft)), thread.run
     return Transcript(items, page.next, frame_id, run.id if run else None, None if run else thread.last_exit)

@@ -64,6 +64,7 @@ async def serve(environment: Environment, host: str, port: int) -> None:
             gc.freeze()  # what is loaded now stays, so the collector need not walk it again
             gc.set_threshold(20_000)
             await server.serve([listener])
+            await node.runner.hand_over()
 
 
 async def _greet(node: Node, environment: Environment, url: str) -> None:

@@ -11,7 +11,7 @@ from app.log.mapper import EventMapper
 from app.log.writer import StreamChange
 from domain.events import Event, Record, StreamErased
 from domain.thread.drafts import Piece
-from domain.thread.events import ModelAnswered
+from domain.thread.events import ModelAnswered, Purpose
 
 if TYPE_CHECKING:
     from app.log.stream import Stream
@@ -48,7 +48,7 @@ class Change(Generic[S]):
             record = Record(self.stream.id, self.version + 1, self.at, self.actor_id, event)
             self.state = self.stream.evolve(self.state, record)
             self.records.append(record)
-            self.closes_draft |= isinstance(event, ModelAnswered)
+            self.closes_draft |= isinstance(event, ModelAnswered) and event.purpose is Purpose.REPLY
             self.erases |= isinstance(event, StreamErased)
 
     def also(self, stream: "Stream[T]") -> "Change[T]":

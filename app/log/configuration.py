@@ -1,9 +1,10 @@
 """Saves and reads configuration of every kind, and keeps the small kinds in memory."""
 
 import asyncio
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 from uuid import UUID
 
 from msgspec import ValidationError, convert, structs, to_builtins
@@ -19,6 +20,8 @@ from domain.configuration import C, Configuration, ConfigurationRemoved, Configu
 from domain.errors import Invalid, NotFound
 from domain.events import Code
 from domain.settings import SETTINGS_ID, Settings
+
+T = TypeVar("T")
 
 _DEFAULT_SETTINGS = Item(SETTINGS_ID, 0, Settings())
 
@@ -48,9 +51,10 @@ class Catalogue:
         """The items of a resident kind, with their secrets, oldest first."""
         return self._resident[kind.kind]
 
-    def revision(self, kind: type[C]) -> int:
-        """Grows whenever `all(kind)` changes, so that what is derived from it can be kept until then."""
-        return self._revisions[kind.kind]
+    def derived(self, kind: type[C], compute: Callable[[Mapping[UUID, Item[C]]], T]) -> Callable[[], T]:
+        """Remembers what `compute` makes of the items of a resident kind, until one of them changes."""
+        remembered = functools.lru_cache(1)(lambda _: compute(self.all(kind)))
+        return lambda: remembered(self._revisions[kind.kind])
 
     async def settle(self) -> None:
         """Takes in what this node has been told of."""

@@ -12,9 +12,7 @@ import msgspec
 
 from app.models import lenient
 from domain.events import Code
-
-OVERFLOW = "model.context_overflow"
-"""The code for a request that does not fit the model's window. The loop answers it by compacting."""
+from domain.thread.compaction import OVERFLOW
 
 _ANY = msgspec.json.Decoder()
 _QUOTED_CHARACTERS = 500

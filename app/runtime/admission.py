@@ -13,16 +13,13 @@ class Admission:
         self._active: Counter[UUID] = Counter()
         self._rate = Rate("run.rate_limited", "You can send {limit} messages a minute. Wait a moment.")
 
-    def admit(self, user_id: UUID, settings: Settings) -> None:
-        """Takes a place for a new run, or refuses."""
-        if self._active[user_id] >= settings.max_runs_per_user:
+    def admit(self, user_id: UUID, settings: Settings | None) -> None:
+        """Takes a place for a new run, or refuses. Without settings, as for a recovery, there is no limit."""
+        if settings and self._active[user_id] >= settings.max_runs_per_user:
             message = f"You can have {settings.max_runs_per_user} replies in progress. Wait for one, or stop one."
             raise RateLimited("run.too_many", message, retry_after_s=5)
-        self._rate.use(user_id, settings.max_runs_per_user_per_minute)
-        self.enter(user_id)
-
-    def enter(self, user_id: UUID) -> None:
-        """Takes a place for work that is never refused."""
+        if settings:
+            self._rate.use(user_id, settings.max_runs_per_user_per_minute)
         self._active[user_id] += 1
 
     def leave(self, user_id: UUID) -> None:

@@ -8,7 +8,7 @@ from app.log.audit import Audit
 from app.log.change import Change
 from app.log.projector import Projector
 from app.log.repository import Repository
-from app.runtime.loop import apply
+from app.runtime.steps import apply
 from domain.errors import NotFound
 from domain.events import StreamErased
 from domain.thread.events import ExitReason

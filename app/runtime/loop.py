@@ -1,111 +1,163 @@
-"""The agent loop. Each step acts on an intent that is on record, then appends its outcome and the next intent."""
+"""The agent loop. It acts on an intent that is on record, then appends the outcome and the next intent together."""
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from uuid import UUID, uuid4
 
-from app.content.blobs import Blobs
 from app.log.change import Change
 from app.log.configuration import Catalogue
 from app.log.requests import Requests
 from app.log.stream import Stream
-from app.models.failures import ModelFailure
 from app.models.gateway import Endpoint, Gateway
-from app.models.reply import Reply
+from app.runtime.attempt import Attempt
+from app.runtime.briefs import Briefs
 from app.runtime.draft import Draft
+from app.runtime.setup import Setup, Setups
+from app.runtime.steps import Step, apply
 from app.tools.dispatcher import Dispatcher
-from app.tools.tool import Context
-from domain import prompt
+from app.tools.tool import Context, Services
+from domain.configuration import Item
 from domain.errors import Refusal
 from domain.events import Code
+from domain.memories import Memory
 from domain.models import Model, route
+from domain.recollection import Recollection
+from domain.requests import PicturesNeeded
+from domain.thread import compaction
 from domain.thread.composition import Request, compose
-from domain.thread.events import CallStatus, ExitReason, ModelAnswered, text_and_reasoning
-from domain.thread.runs import EndRun
-from domain.thread.state import Command, Run, Thread
-from domain.thread.turns import CallModel, LimitTurns, RecordAnswer, wants_model
+from domain.thread.events import ExitReason, Purpose
+from domain.thread.guards import GuardRun
+from domain.thread.runs import EndRun, active
+from domain.thread.state import Thread
+from domain.thread.turns import Add, RecordAnswer, WithdrawMemories, model_called, wants_model
+
+T = TypeVar("T")
 
 _MAX_RETRIES = 1
+_MAX_OVERFLOWS = 4
 
 
-class Intent(NamedTuple):
-    """A model request that is on record, and so may be sent."""
+class CallModel(NamedTuple):
+    """The request is on record, and so may be sent."""
 
     endpoint: Endpoint
     request: Request
+    body: bytes
 
 
-class Agent(NamedTuple):
+class Compact(NamedTuple):
+    model: Item[Model]
+    room: int
+
+
+Intent = CallModel | Compact | None
+"""None means that the tool calls are next, if the run goes on."""
+
+
+class Runtime(NamedTuple):
     catalogue: Catalogue
+    setups: Setups
     requests: Requests
     gateway: Gateway
     dispatcher: Dispatcher
-    blobs: Blobs
+    briefs: Briefs
+    services: Services
 
-    async def drive(self, stream: Stream[Thread], run_id: UUID, intent: Intent | None) -> None:
-        while (thread := stream.state) and (run := thread.run) and run.id == run_id:
-            outcomes: Sequence[Command]
-            if intent:
-                stream.memo = intent.request
-                outcomes = [await self._ask_model(stream, run, intent)]
-            else:
-                outcomes = await self.dispatcher.run_next(run_id, Context(thread, stream.cipher, self.blobs))
-            intent = await stream.change(partial(self.advance, outcomes))
 
-    def advance(self, commands: Sequence[Command], change: Change[Thread]) -> Intent | None:
-        """Adds what the commands decide and, if it is then the model's turn, the request for it."""
-        for command in commands:
-            apply(command, change)
-        apply(LimitTurns(self.catalogue.settings.max_turns_per_run), change)
-        thread = change.state
-        if not (thread and thread.run and wants_model(thread)):
+class Loop:
+    """Drives one run. All that it holds can be had again from the log."""
+
+    def __init__(self, runtime: Runtime, stream: Stream[Thread], setup: Setup, recollection: Recollection) -> None:
+        self.runtime = runtime
+        self.stream = stream
+        self.setup = setup
+        self.recollection = recollection
+        self.pictures: dict[Code, bytes] = {}
+
+    async def drive(self, intent: Intent) -> None:
+        while (thread := self.stream.state) and thread.run and thread.run.id == self.setup.run_id:
+            steps: Sequence[Step]
+            match intent:
+                case CallModel():
+                    steps = [partial(apply, await self._call_model(thread, intent))]
+                case Compact(model, room):
+                    steps = [partial(apply, Add(await self.runtime.briefs.compact(self.stream, thread, model, room)))]
+                case None:
+                    steps = await self.runtime.dispatcher.run_next(self._tool_context(thread))
+            self.recollection = await self.runtime.services.memories.of(thread.owner_id)
+            intent = await self.commit(partial(self._record, steps))
+
+    async def commit(self, decide: Callable[[Change[Thread]], T], actor_id: UUID | None = None) -> T:
+        while True:
+            try:
+                return await self.stream.change(decide, actor_id)
+            except PicturesNeeded as needed:
+                self.pictures |= await self.runtime.requests.pictures(self.stream, needed.blobs)
+
+    def advance(self, change: Change[Thread]) -> Intent:
+        """Ends the run if a guard says so. If it is then the model's turn, records the request."""
+        apply(GuardRun(self.runtime.catalogue.settings.max_turns_per_run), change)
+        if not (change.state and wants_model(change.state)):
             return None
+        apply(WithdrawMemories(partial(self._is_current, change)), change)
+        thread = change.state
         try:
-            model = route(self.catalogue.all(Model), thread.model_id, self.catalogue.settings.default_model_id)
+            model = self._model(thread)
         except Refusal as refusal:
             apply(EndRun(ExitReason.ERROR, (), Code(refusal.code), refusal.message), change)
             return None
-        endpoint = self.gateway.endpoint(model, prompt.SYSTEM, self.dispatcher.specs)
-        request = compose(endpoint.envelope, thread.history, change.stream.memo)
-        self.requests.store_head(change, endpoint.envelope)
-        apply(CallModel(thread.run.id, uuid4(), request), change)
-        return Intent(endpoint, request)
+        endpoint = self._endpoint(model)
+        request = compose(endpoint.envelope, thread.context.history, self.pictures, self.stream.memo)
+        budget = compaction.budget(thread, model)
+        if request.weight() > budget and not thread.context.just_compacted:
+            return Compact(model, max(0, budget - len(endpoint.envelope.head)))
+        self.runtime.requests.store_head(change, endpoint.envelope)
+        change.add(model_called(uuid4(), self.setup.run_id, request, Purpose.REPLY))
+        return CallModel(endpoint, request, request.body())
 
-    async def _ask_model(self, stream: Stream[Thread], run: Run, intent: Intent) -> RecordAnswer:
-        assert run.call
-        now = asyncio.get_running_loop().time
-        began, reply, draft, failure = now(), Reply(), Draft(stream, run.call), None
+    def _is_current(self, change: Change[Thread], memory_id: UUID, version: int) -> bool:
+        for other in change.others:  # this very append may save or forget it
+            if isinstance(memory := other.state, Memory) and memory.id == memory_id:
+                return memory.version == version and not memory.forgotten
+        return self.recollection.current(memory_id, version)
+
+    def _record(self, steps: Sequence[Step], change: Change[Thread]) -> Intent:
+        assert change.state
+        active(change.state, self.setup.run_id)
+        for step in steps:
+            step(change)
+        return self.advance(change)
+
+    async def _call_model(self, thread: Thread, intent: CallModel) -> RecordAnswer:
+        run, mask = thread.run, self.runtime.setups.mask(self.setup, thread)
+        assert run and run.call
+        self.stream.memo = intent.request
+        attempt, draft = Attempt(intent.endpoint), Draft(self.stream, run.call, mask)
         try:
-            await self.gateway.call(intent.endpoint, intent.request.body(), reply, draft.add)
-        except ModelFailure as error:
-            failure = error
+            await attempt.make(self.runtime.gateway, intent.body, draft.add)
         finally:
-            draft.add(reply.take_parts(last=True))
-            parts = draft.close()
-        calls = () if failure else reply.tool_calls()
-        if not (failure or calls or text_and_reasoning(parts, reply.thought_aloud)[0].strip()):
-            why = "reached its output limit before it answered" if reply.truncated else "sent an empty reply"
-            failure = ModelFailure("model.empty_reply", f"The model {why}.")
-        answer = ModelAnswered(
-            run.call.id,
-            run.call.version,
-            CallStatus.ERROR if failure else CallStatus.TRUNCATED if reply.truncated else CallStatus.OK,
-            spoke=bool(parts or calls),
-            usage=reply.usage,
-            first_token_ms=round(1000 * (draft.first_text_at - began)) if draft.first_text_at else None,
-            duration_ms=round(1000 * (now() - began)),
-            thought_aloud=reply.thought_aloud,
-            error_code=failure.code if failure else None,
-            error_message=failure.told(intent.endpoint.model.api_key) if failure else "",
-            parts=parts,
-            tool_calls=calls,
-            provider_data=reply.provider_data or None,
+            shown, written = draft.close()
+        answer = attempt.outcome(run.call.id, run.call.version, shown, written, mask)
+        if answer.error_code == compaction.OVERFLOW:
+            return RecordAnswer(answer, retry=run.failures < _MAX_OVERFLOWS)
+        return RecordAnswer(
+            answer, retry=bool(attempt.failure and attempt.failure.transient) and run.failures < _MAX_RETRIES
         )
-        return RecordAnswer(run.id, answer, retry=bool(failure and failure.transient) and run.failures < _MAX_RETRIES)
 
+    def _tool_context(self, thread: Thread) -> Context:
+        model = self._model(thread)
+        room = compaction.budget(thread, model) - len(self._endpoint(model).envelope.head)
+        room = compaction.room_for_result(room, thread.turn.size)
+        mask = self.runtime.setups.mask(self.setup, thread)
+        return Context(self.stream, thread, self.setup, self.runtime.services, mask, room, model.value.images)
 
-def apply(command: Command, change: Change[Thread]) -> None:
-    assert change.state
-    change.add(*command.decide(change.state))
+    def _model(self, thread: Thread) -> Item[Model]:
+        catalogue = self.runtime.catalogue
+        return route(catalogue.all(Model), thread.model_id, catalogue.settings.default_model_id)
+
+    def _endpoint(self, model: Item[Model]) -> Endpoint:
+        endpoint = self.runtime.gateway.endpoint(model, self.setup.system, self.setup.specs)
+        if self.setup.personal:
+            return endpoint._replace(envelope=self.runtime.requests.personal(endpoint.envelope, self.setup.user.id))
+        return endpoint

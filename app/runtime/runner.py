@@ -1,9 +1,11 @@
 """Starts runs, and keeps a task for each one for as long as the log says that it is active."""
 
 import asyncio
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import structlog
 
@@ -11,97 +13,88 @@ from app.log.change import Change
 from app.log.database import CONNECTION_ERRORS
 from app.log.stream import Stream
 from app.runtime.admission import Admission
-from app.runtime.loop import Agent, Intent, apply
+from app.runtime.loop import Intent, Loop, Runtime
+from app.runtime.steps import apply
 from domain.access import owned
 from domain.configuration import Item
-from domain.errors import Conflict, Unavailable
+from domain.errors import Refusal, Unavailable
 from domain.events import Code, Record
-from domain.models import Model, route
-from domain.thread.events import ExitReason
-from domain.thread.runs import EndRun, RecoverRun, SendMessage, active
+from domain.thread.events import ExitReason, RunHandedOver
+from domain.thread.runs import EndRun
 from domain.thread.state import Run, Thread
 from domain.users import User
 
+_HANDOVER_S = 3
+
 log = structlog.get_logger()
+
+Opening = Callable[[Loop, Change[Thread]], None]
+"""Adds the events that start the loop's run, or that make it needless."""
 
 
 class Started(NamedTuple):
-    run: Run
+    run: Run | None
+    """None if the opening started no run."""
     records: Sequence[Record] = ()
-    """What was appended: nothing, if an earlier send with the same key started the run."""
+    """The events from the run's start to the end of the append."""
 
 
 class Runner:
-    def __init__(self, agent: Agent, node: int) -> None:
-        self.driving: dict[UUID, asyncio.Task[None]] = {}
-        self._agent = agent
-        self._node = node
+    def __init__(self, runtime: Runtime, node: int) -> None:
+        self.node = node
+        self.driving: dict[UUID, Loop] = {}
+        self._runtime = runtime
         self._admission = Admission()
 
-    async def send(self, stream: Stream[Thread], user: Item[User], text: str, key: str | None) -> Started:
-        catalogue = self._agent.catalogue
-        admitted = False
+    async def start(self, stream: Stream[Thread], user: Item[User], opening: Opening, actor_id: UUID | None) -> Started:
+        """The opening and the run's first intent are one append. Limits apply if a person is the actor."""
+        runtime, admitted = self._runtime, False
+        loop = Loop(
+            runtime,
+            stream,
+            runtime.setups.new(user, owned(stream.state, user.id)),
+            await runtime.services.memories.of(user.id),
+        )
 
-        def decide(change: Change[Thread]) -> tuple[Started, Intent | None]:
+        def decide(change: Change[Thread]) -> tuple[Started, Intent]:
             nonlocal admitted
-            thread = owned(change.state, user.id)
-            today = change.at.astimezone().date()
-            apply(SendMessage(uuid4(), uuid4(), text, self._node, today, user.value.department_id, key), change)
-            if key and not change.records:
-                return Started(thread.sends[key]), None
-            route(catalogue.all(Model))  # with no model at all, refuse rather than start a run that must fail
+            opening(loop, change)
+            run = change.state.run if change.state else None
+            if run is None or run.id != loop.setup.run_id:
+                return Started(None), None
             if not admitted:
-                self._admission.admit(user.id, catalogue.settings)
+                self._admission.admit(user.id, runtime.catalogue.settings if actor_id else None)
                 admitted = True
-            assert change.state and change.state.run
-            return Started(change.state.run, change.records), self._agent.advance((), change)
+            intent = loop.advance(change)
+            return Started(run, change.records[run.version - change.base.version - 1 :]), intent
 
         try:
-            started, intent = await stream.change(decide, user.id)
-            if started.records:
+            started, intent = await loop.commit(decide, actor_id)
+            if started.run:
                 admitted = False  # the place is now the run's
-                self._drive(stream, started.run.id, user.id, intent)
+                self._drive(loop, intent)
             return started
         finally:
             if admitted:
                 self._admission.withdraw(user.id)
 
-    async def stop(self, stream: Stream[Thread], user_id: UUID) -> None:
-        """Works on any node: the one that drives the run lets go when it sees the event."""
+    async def hand_over(self) -> None:
+        """Call this before a clean stop. Another node, or the next start, takes the runs up."""
+        changes = [loop.stream.change(partial(_hand_over, run_id)) for run_id, loop in self.driving.items()]
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*changes, return_exceptions=True), _HANDOVER_S)
 
-        def decide(change: Change[Thread]) -> None:
-            owned(change.state, user_id)
-            apply(EndRun(ExitReason.CANCELLED, stream.draft), change)
-
-        await stream.change(decide, user_id)
-
-    async def recover(self, stream: Stream[Thread], lost_run_id: UUID) -> None:
-        """Does nothing if the run has ended meanwhile, or turns out to have a task here."""
-        run_id = uuid4()
-
-        def decide(change: Change[Thread]) -> tuple[UUID, Intent | None]:
-            if lost_run_id in self.driving or change.state is None:
-                raise Conflict("run.driven", "The run is not lost.")
-            command = RecoverRun(lost_run_id, run_id, self._node, stream.draft)
-            return change.state.owner_id, self._agent.advance([command], change)
-
-        try:
-            owner_id, intent = await stream.change(decide)
-        except Conflict:
-            return
-        log.info("run.recovered", thread_id=stream.id, run_id=run_id, lost_run_id=lost_run_id)
-        self._admission.enter(owner_id)
-        self._drive(stream, run_id, owner_id, intent)
-
-    def _drive(self, stream: Stream[Thread], run_id: UUID, user_id: UUID, intent: Intent | None) -> None:
+    def _drive(self, loop: Loop, intent: Intent) -> None:
         """Call this before anything else is awaited after the append, or recovery may find the run lost."""
-        task = self.driving[run_id] = stream.log.tasks.spawn(self._work(stream, run_id, intent))
+        stream, run_id = loop.stream, loop.setup.run_id
+        self.driving[run_id] = loop
+        task = stream.log.tasks.spawn(self._work(loop, intent))
 
         def let_go(_: object = None) -> None:
             if self.driving.pop(run_id, None):
                 stream.listeners.discard(watch)
-                self._admission.leave(user_id)
-                log.info("run.ended", thread_id=stream.id, run_id=run_id, **_ending(stream.state, run_id))
+                self._admission.leave(loop.setup.user.id)
+                self._after(loop)
 
         def watch(_: object) -> None:
             run = stream.state and stream.state.run
@@ -114,24 +107,41 @@ class Runner:
         if stream.stale:  # a hint came while the append was on its way
             stream.log.hear(stream.id.hex)
 
-    async def _work(self, stream: Stream[Thread], run_id: UUID, intent: Intent | None) -> None:
+    async def _work(self, loop: Loop, intent: Intent) -> None:
+        stream, run_id = loop.stream, loop.setup.run_id
         structlog.contextvars.bind_contextvars(thread_id=stream.id, run_id=run_id)
-
-        def give_up(change: Change[Thread]) -> None:
-            assert change.state
-            active(change.state, run_id)
-            why = "The server met a fault. Send a message to try again."
-            apply(EndRun(ExitReason.ERROR, stream.draft, Code("internal"), why), change)
-
         try:
-            await self._agent.drive(stream, run_id, intent)
+            return await loop.drive(intent)
         except (*CONNECTION_ERRORS, Unavailable) as error:
             log.warning("run.abandoned", reason=type(error).__name__)  # recovery takes it up
+            return None
+        except Refusal as refusal:
+            code, why = refusal.code, refusal.message
         except Exception:
             log.exception("run.failed")
-            await stream.change(give_up)
+            code, why = "internal", "The server met a fault. Send a message to try again."
+
+        def give_up(change: Change[Thread]) -> None:
+            if change.state and change.state.run and change.state.run.id == run_id:
+                apply(EndRun(ExitReason.ERROR, stream.draft, Code(code), why), change)
+
+        return await stream.change(give_up)
+
+    def _after(self, loop: Loop) -> None:
+        loop.pictures.clear()  # the cached request would keep them in memory
+        thread = loop.stream.state
+        if not (thread and (ended := thread.last_exit) and ended.run_id == loop.setup.run_id):
+            return
+        log.info(
+            "run.ended", thread_id=thread.id, run_id=ended.run_id, exit_reason=ended.exit_reason, error=ended.error_code
+        )
+        briefs = self._runtime.briefs
+        if ended.exit_reason in (ExitReason.NORMAL, ExitReason.PENDING) and briefs.wants_title(thread):
+            loop.stream.log.tasks.spawn(
+                briefs.entitle(loop.stream, thread, self._runtime.setups.mask(loop.setup, thread))
+            )
 
 
-def _ending(thread: Thread | None, run_id: UUID) -> dict[str, str | None]:
-    ended = thread.last_exit if thread else None
-    return {"exit_reason": ended.exit_reason, "error": ended.error_code} if ended and ended.run_id == run_id else {}
+def _hand_over(run_id: UUID, change: Change[Thread]) -> None:
+    if change.state and change.state.run and change.state.run.id == run_id:
+        change.add(RunHandedOver())

@@ -1,7 +1,7 @@
 """Which skills there are, what they hold, and the changes that people make to them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from uuid import UUID, uuid4
 
 from msgspec import structs
@@ -27,14 +27,11 @@ class Skills:
         self._catalogue = catalogue
         self._packages = Packages(log, blobs)
         self._imports = Rate("skill.rate_limited", "You can import {limit} skills a minute.")
-        self._index, self._revision = Index(()), -1
+        self._index = catalogue.derived(Skill, self._indexed)
 
     @property
     def index(self) -> Index:
-        if self._revision != (revision := self._catalogue.revision(Skill)):
-            imported = [item for item in self._catalogue.all(Skill).values() if item.value.package_id]
-            self._index, self._revision = Index([*map(self._built_in, self._packages.built_in), *imported]), revision
-        return self._index
+        return self._index()
 
     def visible(self, user: Item[User]) -> Sequence[SkillEntry]:
         """The skills that this person's agent may use, by name."""
@@ -85,6 +82,10 @@ class Skills:
         if item.value.shelf.scope is Scope.BUILT_IN:
             raise Conflict("skill.built_in", "A built-in skill cannot be deleted. Switch it off.")
         await self._catalogue.remove(Skill, item.id, actor_id)
+
+    def _indexed(self, items: Mapping[UUID, Item[Skill]]) -> Index:
+        imported = [item for item in items.values() if item.value.package_id]
+        return Index([*map(self._built_in, self._packages.built_in), *imported])
 
     def _built_in(self, skill_id: UUID) -> Item[Skill]:
         """Its content is this release's. The log holds only its switch, once someone has used that."""

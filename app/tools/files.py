@@ -1,72 +1,94 @@
-"""Tools for the files of a thread."""
+"""Tools that find and read the files of a thread."""
 
+import asyncio
+import re
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import islice
 from typing import Annotated
-from uuid import uuid4
 
 from msgspec import Meta
 
-from app.tools.tool import Context, Result, Risk, Tool
+from app.tools.tool import Context, Result, tool
 from domain.errors import Invalid
-from domain.events import Code
-from domain.thread.artifacts import WriteArtifact, file_name
+from domain.thread import files
+from domain.thread.events import TEXT_BLOB_CHARACTERS, FileEvent, Risk
+from domain.tokens import head_of
 
+Offset = Annotated[int, Meta(description="Characters to skip", ge=0)]
+Limit = Annotated[int, Meta(description="Characters to read", ge=1)]
+AS_MUCH_AS_FITS = 10**9
 _MAX_LISTED = 200
-FileName = Annotated[str, Meta(description="A file name such as report.md")]
+_MAX_HITS = 30
+_AROUND_HIT = 150
+_POINTER_BYTES = 100
 
 
-class ListFiles(Tool, frozen=True):
+@tool("files", Risk.READ, "List files", "查看文件列表")
+async def list_files(
+    context: Context, pattern: Annotated[str, Meta(description="Such as *.docx", max_length=255)] = "*"
+) -> Result:
     """List the files in this conversation."""
-
-    tool_name = Code("list_files")
-    risk = Risk.READ
-
-    pattern: Annotated[str, Meta(description="A wildcard pattern such as *.md", max_length=255)] = "*"
-
-    async def run(self, context: Context) -> Result:
-        pattern = self.pattern.casefold() or "*"
-        found = sorted(
-            f"{name} ({artifact.size} bytes)"
-            for name, artifact in context.thread.artifacts.items()
-            if fnmatchcase(name.casefold(), pattern)
-        )
-        if len(found) > _MAX_LISTED:
-            found[_MAX_LISTED:] = [f"[{len(found) - _MAX_LISTED} more: narrow the pattern.]"]
-        return Result("\n".join(found) or "No files match.")
+    pattern = pattern.casefold() or "*"
+    found = [
+        files.described(file) for file in files.in_view(context.thread) if fnmatchcase(file.name.casefold(), pattern)
+    ]
+    if len(found) > _MAX_LISTED:
+        found[_MAX_LISTED:] = [f"[{len(found) - _MAX_LISTED} more: narrow the pattern.]"]
+    return Result("\n".join(found) or "No files match.")
 
 
-class ReadFile(Tool, frozen=True):
-    """Read a file. A long one comes in parts."""
-
-    tool_name = Code("read_file")
-    risk = Risk.READ
-
-    name: FileName
-    offset: Annotated[int, Meta(description="Characters to skip", ge=0)] = 0
-    limit: Annotated[int, Meta(description="Characters to read", ge=1, le=50_000)] = 8000
-
-    async def run(self, context: Context) -> Result:
-        artifact = context.thread.artifacts.get(file_name(self.name))
-        if artifact is None:
-            raise Invalid("file.not_found", f"There is no file named {self.name}. list_files shows what there is.")
-        text = (await context.blobs.get(context.thread.id, context.cipher, artifact.blob)).decode()
-        if self.offset > len(text):
-            raise Invalid("file.past_end", f"The file has only {len(text)} characters.")
-        end = self.offset + self.limit
-        more = f"\n[{len(text) - end} more characters: read on with offset={end}.]" if end < len(text) else ""
-        return Result(text[self.offset : end] + more)
+@tool("files", Risk.READ, "Read file", "读取文件")
+async def read_file(context: Context, name: str, offset: Offset = 0, limit: Limit = AS_MUCH_AS_FITS) -> Result:
+    """Read a file as text, or look at a picture. A long file comes in parts."""
+    file = files.named(context.thread, name)
+    if image := file.content.image:
+        if not context.sees_images:
+            raise Invalid("model.no_images", "This is a picture, and you cannot see pictures. Tell the person so.")
+        return Result("The picture follows.", images=(image,))
+    text = await context.services.workspace.text(context.stream, file.content, offset, min(limit, context.room))
+    return part_of(text, offset, file.content.characters, context)
 
 
-class WriteFile(Tool, frozen=True):
-    """Save a text document that the person can download. An existing name gets a new version."""
+def part_of(text_from_offset: str, offset: int, characters: int, context: Context) -> Result:
+    """As much as the model has room for, and how to read on."""
+    if offset > characters:
+        raise Invalid("file.past_end", f"It has only {characters} characters.")
+    text = head_of(text_from_offset, context.room - _POINTER_BYTES)
+    end = offset + len(text)
+    return Result(
+        text + (f"\n[{characters - end} more characters: read on with offset={end}.]" if end < characters else "")
+    )
 
-    tool_name = Code("write_file")
-    risk = Risk.WRITE
 
-    name: FileName
-    content: Annotated[str, Meta(description="The whole text of the file")]
+@tool("files", Risk.READ, "Search files", "搜索文件")
+async def search_files(
+    context: Context,
+    text: Annotated[str, Meta(description="Exact words to find, in any case", min_length=1, max_length=200)],
+    name: Annotated[str, Meta(description="Only this file")] = "",
+) -> Result:
+    """Find text within files. Each hit has its offset, for read_file."""
+    pattern = re.compile(r"\s{0,9}".join(map(re.escape, text.split() or [text])), re.IGNORECASE)
+    hits: list[str] = []
+    for file in [files.named(context.thread, name)] if name else files.in_view(context.thread):
+        for start in range(0, file.content.characters, TEXT_BLOB_CHARACTERS):
+            # A little more than one blob, for a match that runs over its end.
+            part = await context.services.workspace.text(
+                context.stream, file.content, start, TEXT_BLOB_CHARACTERS + 2000
+            )
+            hits += await asyncio.to_thread(list, islice(_hits(pattern, file, part, start), _MAX_HITS + 1 - len(hits)))
+            if len(hits) > _MAX_HITS:
+                return Result("\n".join([*hits[:_MAX_HITS], "[There are more hits: search for something rarer.]"]))
+    return Result("\n".join(hits) or "Nothing was found.")
 
-    async def run(self, context: Context) -> Result:
-        name, data = file_name(self.name), self.content.encode()
-        blob = await context.blobs.put(context.thread.id, context.cipher, data)
-        return Result(f"Saved {name} ({len(data)} bytes).", WriteArtifact(uuid4(), name, blob, len(data)))
+
+def _hits(pattern: re.Pattern[str], file: FileEvent, part: str, start: int) -> Iterator[str]:
+    shown_until = 0
+    for found in pattern.finditer(part):
+        if shown_until <= found.start() < TEXT_BLOB_CHARACTERS:
+            begin = max(
+                found.start() - _AROUND_HIT, part.rfind("\n", max(0, found.start() - _AROUND_HIT), found.start()) + 1
+            )
+            rest = part[found.end() : found.end() + _AROUND_HIT].partition("\n")[0]
+            shown_until = found.end() + len(rest)
+            yield f"{file.name} at {start + begin}: {part[begin:shown_until]}"

@@ -1,44 +1,116 @@
-"""A tool is a Struct: its fields are the arguments, and its docstring is what the model is told."""
+"""A tool is an async function: its typed parameters are the arguments, and its docstring is what the model is told."""
 
-from enum import StrEnum
-from typing import ClassVar, NamedTuple
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from eventsourcing.persistence import Cipher
-from msgspec import Struct, json
+from msgspec import Struct, ValidationError, convert, defstruct, json, structs
 
-from app.content.blobs import Blobs
+from app.log.change import Change
+from app.log.stream import Stream
 from app.models.adapter import ToolSpec
+from domain.errors import Invalid
 from domain.events import Code
+from domain.masking import Mask
+from domain.requests import Image
+from domain.thread.events import Risk, Version
 from domain.thread.state import Command, Thread
 
+if TYPE_CHECKING:
+    from app.content.workspace import Workspace
+    from app.memories import Memories
+    from app.runtime.setup import Setup
+    from app.skills.library import Skills
 
-class Risk(StrEnum):
-    READ = "read"
-    WRITE = "write"
+
+class Services(NamedTuple):
+    workspace: "Workspace"
+    memories: "Memories"
+    skills: "Skills"
 
 
 class Context(NamedTuple):
+    stream: Stream[Thread]
     thread: Thread
-    cipher: Cipher
-    blobs: Blobs
+    setup: "Setup"
+    services: Services
+    mask: Mask
+    room: int
+    """The most bytes of a result that the model will be sent."""
+    sees_images: bool
+
+
+class Question(NamedTuple):
+    kind: Literal["question", "approval"]
+    prompt: str
+    choices: tuple[str, ...] = ()
 
 
 class Result(NamedTuple):
     text: str
     effect: Command | None = None
+    elsewhere: Callable[[Change[Any]], None] | None = None
+    """Adds events to other streams. Like `effect`, they are in the append of the result."""
+    images: tuple[Image, ...] = ()
+    memories: tuple[Version, ...] = ()
 
 
-class Tool(Struct, frozen=True, forbid_unknown_fields=True):
-    tool_name: ClassVar[Code]
-    risk: ClassVar[Risk]
+@dataclass(frozen=True)
+class Tool:
+    """`run` raises a `Refusal` to give the model a tool error."""
 
-    async def run(self, context: Context) -> Result:
-        """A `Refusal` goes back to the model as a tool error."""
-        raise NotImplementedError
+    spec: ToolSpec
+    category: str
+    risk: Risk
+    titles: tuple[str, str]
+    """What people call it, in English and in Chinese."""
+    parse: Callable[[dict[str, Any]], dict[str, Any]]
+    run: Callable[..., Awaitable[Result | Question]]
+    asks: bool = False
+    """It only puts a `Question`, whose answer is its result."""
+    needs_approval: bool = False
 
-    @classmethod
-    def spec(cls) -> ToolSpec:
-        _, components = json.schema_components([cls])
-        schema = components[cls.__name__]
-        parameters = {key: value for key, value in schema.items() if key not in ("title", "description")}
-        return ToolSpec(cls.tool_name, " ".join((cls.__doc__ or "").split()), parameters)
+    @property
+    def name(self) -> Code:
+        return Code(self.spec.name)
+
+
+def tool(
+    category: str, risk: Risk, english: str, chinese: str, *, asks: bool = False, needs_approval: bool = False
+) -> Callable[[Callable[..., Awaitable[Result | Question]]], Tool]:
+    def define(run: Callable[..., Awaitable[Result | Question]]) -> Tool:
+        _context, *parameters = inspect.signature(run).parameters.values()
+        fields: Any = [
+            (p.name, p.annotation) if p.default is p.empty else (p.name, p.annotation, p.default) for p in parameters
+        ]
+        arguments = defstruct(run.__name__, fields, forbid_unknown_fields=True)
+
+        def parse(given: dict[str, Any]) -> dict[str, Any]:
+            try:  # models write null for an argument that they leave out, and quote numbers
+                return structs.asdict(
+                    convert({k: v for k, v in given.items() if v is not None}, arguments, strict=False)
+                )
+            except ValidationError as error:
+                raise Invalid("tool.bad_arguments", f"The arguments are wrong: {error}") from None
+
+        spec = ToolSpec(run.__name__, " ".join((run.__doc__ or "").split()), _schema(arguments))
+        return Tool(spec, category, risk, (english, chinese), parse, run, asks, needs_approval)
+
+    return define
+
+
+def _schema(arguments: type[Struct]) -> dict[str, Any]:
+    """Without references, which some servers cannot follow, and without what only costs tokens."""
+    (root,), components = json.schema_components([arguments], ref_template="{name}")
+
+    def plain(schema: dict[str, Any]) -> dict[str, Any]:
+        schema = components[schema["$ref"]] if "$ref" in schema else schema
+        kept = {key: schema[key] for key in ("type", "description", "enum", "required") if schema.get(key)}
+        if "enum" in kept:
+            kept["type"] = "string"
+        if "properties" in schema:
+            kept["properties"] = {name: plain(inner) for name, inner in schema["properties"].items()}
+        return kept | {key: plain(schema[key]) for key in ("items", "additionalProperties") if schema.get(key)}
+
+    return plain(root)

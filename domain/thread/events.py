@@ -1,6 +1,7 @@
 """The events of a thread's stream."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 from uuid import UUID
@@ -8,20 +9,36 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.events import Code, Event
-from domain.requests import Segment
+from domain.requests import Image, Segment
 
 
 class Trigger(StrEnum):
     USER_INPUT = "user_input"
+    PENDING_RESOLVED = "pending_resolved"
     RECOVERY = "recovery"
 
 
 class ExitReason(StrEnum):
     NORMAL = "normal"
+    PENDING = "pending"
     CANCELLED = "cancelled"
     MAX_TURNS = "max_turns"
+    LOOP_DETECTED = "loop_detected"
+    NO_PROGRESS = "no_progress"
+    MALFORMED_RESPONSE = "malformed_response"
+    LIMIT_REACHED = "limit_reached"
     INTERRUPTED = "interrupted"
     ERROR = "error"
+
+
+class Purpose(StrEnum):
+    """Why a model was called. Only a reply, or a fork's copy of one, is part of the conversation."""
+
+    REPLY = "reply"
+    COPY = "copy"
+    SUMMARY = "summary"
+    TITLE = "title"
+    TRANSCRIPTION = "transcription"
 
 
 class CallStatus(StrEnum):
@@ -37,6 +54,28 @@ class CallStatus(StrEnum):
 class ToolStatus(StrEnum):
     OK = "ok"
     ERROR = "error"
+
+
+class Risk(StrEnum):
+    READ = "read"
+    WRITE = "write"
+    BATCH_WRITE = "batch_write"
+    DESTRUCTIVE = "destructive"
+
+
+class Resolution(StrEnum):
+    ANSWERED = "answered"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+
+
+class Version(Struct, frozen=True, gc=False, array_like=True):
+    """One version of another stream, such as a template or a memory."""
+
+    id: UUID
+    version: int
 
 
 class Part(Struct, frozen=True, gc=False, array_like=True):
@@ -55,6 +94,36 @@ class ToolCall(Struct, frozen=True, gc=False):
     unparsed: str = ""
     provider_id: str = ""
     provider_data: dict[str, Any] | None = None
+    masked_arguments: str | None = None
+
+
+class Step(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
+    text: str
+    status: Literal["pending", "in_progress", "done"] = "pending"
+
+
+class Content(Struct, frozen=True, gc=False):
+    """Where a file's bytes are, and what a model can read of it."""
+
+    blob: Code
+    size: int
+    media_type: Code
+    characters: int = 0
+    text_blobs: tuple[Code, ...] = ()
+    """The text in UTF-8, cut every `TEXT_BLOB_CHARACTERS`, so that reading a part costs only that part."""
+    image: Image | None = None
+
+    def blobs(self) -> tuple[Code, ...]:
+        return tuple({self.blob, *self.text_blobs, *([self.image.blob] if self.image else [])})
+
+
+TEXT_BLOB_CHARACTERS = 1_000_000
+
+
+class Attachment(Struct, frozen=True, gc=False):
+    id: UUID
+    name: str
+    image: Image | None = None
 
 
 class Usage(Struct, frozen=True, gc=False):
@@ -71,12 +140,49 @@ class ThreadCreated(Event, frozen=True):
     owner_id: UUID
     model_id: UUID | None
     title: str = ""
+    agent_id: UUID | None = None
+    forked_from: Version | None = None
+    """A fork is hidden until its `ForkCompleted`."""
+
+
+class ForkCompleted(Event, frozen=True):
+    topic = "fork.completed.v1"
+
+    source_id: UUID
 
 
 class ThreadRenamed(Event, frozen=True):
     topic = "thread.renamed.v1"
 
     title: str = ""
+    provisional: bool = False
+    """Taken from the first message, until a model or the owner gives a better one."""
+
+
+class ThreadFiled(Event, frozen=True):
+    topic = "thread.filed.v1"
+
+    pinned: bool
+    favourite: bool
+    archived: bool
+
+
+class ThreadRewound(Event, frozen=True):
+    """The conversation goes on from `to_version`. What followed that stays on record for auditors."""
+
+    topic = "thread.rewound.v1"
+
+    to_version: int
+    message_id: UUID
+    """The first message that goes."""
+
+
+class FeedbackGiven(Event, frozen=True):
+    topic = "feedback.given.v1"
+
+    message_id: UUID
+    rating: Literal["up", "down", "none"]
+    comment: str = ""
 
 
 class ModelChosen(Event, frozen=True):
@@ -100,6 +206,9 @@ class RunStarted(Event, frozen=True):
     user_id: UUID
     department_id: UUID | None
     idempotency_key: str | None = None
+    configuration: tuple[Version, ...] = ()
+    """The versions that are fixed for this run."""
+    agent_id: UUID | None = None
 
 
 class RunEnded(Event, frozen=True):
@@ -111,6 +220,12 @@ class RunEnded(Event, frozen=True):
     error_message: str = ""
 
 
+class RunHandedOver(Event, frozen=True):
+    """Its node is stopping on purpose, so the interruption that follows counts as no crash."""
+
+    topic = "run.handed_over.v1"
+
+
 class MessageAdded(Event, frozen=True):
     """The owner said something."""
 
@@ -118,6 +233,7 @@ class MessageAdded(Event, frozen=True):
 
     message_id: UUID
     text: str = ""
+    attachments: tuple[Attachment, ...] = ()
 
 
 class NoteAdded(Event, frozen=True):
@@ -127,6 +243,34 @@ class NoteAdded(Event, frozen=True):
 
     subject: Code
     text: str = ""
+    memory: Version | None = None
+
+
+class MemoriesWithdrawn(Event, frozen=True):
+    """They were forgotten or edited, so they leave what the model is sent."""
+
+    topic = "memories.withdrawn.v1"
+
+    memories: tuple[Version, ...]
+
+
+class HistoryCompacted(Event, frozen=True):
+    """For the model, `preface` replaces the messages before `keep_from`. The transcript keeps them."""
+
+    topic = "history.compacted.v1"
+
+    keep_from: int
+    max_bytes: int
+    """Each message that is kept is clipped to this size."""
+    summary: str = ""
+    preface: str = ""
+    """The summary, and what must outlast it word for word."""
+
+
+class PlanUpdated(Event, frozen=True):
+    topic = "plan.updated.v1"
+
+    steps: tuple[Step, ...] = ()
 
 
 class ModelCalled(Event, frozen=True):
@@ -135,7 +279,7 @@ class ModelCalled(Event, frozen=True):
     topic = "model.called.v1"
 
     call_id: UUID
-    run_id: UUID
+    run_id: UUID | None
     model_id: UUID
     model_version: int
     conversation_start: int
@@ -144,6 +288,14 @@ class ModelCalled(Event, frozen=True):
     conversation_digest: str = ""
     digest: str = ""
     segments: tuple[Segment, ...] = ()
+    purpose: Purpose = Purpose.REPLY
+    image_blobs: tuple[Code, ...] = ()
+    """The pictures that its fresh segments refer to."""
+    weight: int = 0
+    """The request's size in bytes, with a fixed size for each picture. Usage is measured against it."""
+
+    def blobs(self) -> tuple[Code, ...]:
+        return self.image_blobs
 
 
 class ModelAnswered(Event, frozen=True):
@@ -166,6 +318,12 @@ class ModelAnswered(Event, frozen=True):
     parts: tuple[Part, ...] = ()
     tool_calls: tuple[ToolCall, ...] = ()
     provider_data: dict[str, Any] | None = None
+    purpose: Purpose = Purpose.REPLY
+    original: tuple[str, str] | None = None
+    """The text and the reasoning as the model wrote them, if masking made `parts` differ."""
+
+    def unmasked(self) -> tuple[str, str]:
+        return self.original or text_and_reasoning(self.parts, self.thought_aloud)
 
 
 class ToolAnswered(Event, frozen=True):
@@ -176,16 +334,81 @@ class ToolAnswered(Event, frozen=True):
     """None if the model named a tool that does not exist, or if the call never reached the dispatcher."""
     status: ToolStatus
     text: str = ""
+    masked_text: str | None = None
+    risk: Risk | None = None
+    max_bytes: int | None = None
+    """The model is sent only this much of the text, with a pointer to the rest."""
+    images: tuple[Image, ...] = ()
+    memories: tuple[Version, ...] = ()
+    """The memories that the call or its result quote."""
+    copied: bool = False
+    """By a fork, so the tool did not run again."""
+
+    def blobs(self) -> tuple[Code, ...]:
+        return tuple(image.blob for image in self.images)
 
 
-class ArtifactWritten(Event, frozen=True):
+class RequestOpened(Event, frozen=True):
+    """A tool call waits for a person. The request has the id of the call."""
+
+    topic = "request.opened.v1"
+
+    call_id: UUID
+    owner_id: UUID
+    kind: Literal["question", "approval"]
+    tool: Code
+    guards_call: bool
+    """Whether approval lets the call run. Otherwise the person's decision is the call's result."""
+    expires_at: datetime | None = None
+    prompt: str = ""
+    choices: tuple[str, ...] = ()
+    arguments: str = "{}"
+    """Exactly what an approval allows, never masked."""
+
+
+class RequestClosed(Event, frozen=True):
+    topic = "request.closed.v1"
+
+    call_id: UUID
+    resolution: Resolution
+    text: str = ""
+
+
+class FileEvent(Event, frozen=True):
+    """Uploads and artifacts share one namespace, in which an artifact hides an upload."""
+
+    file_id: UUID
+    version: int
+    content: Content
+    name: str = ""
+    opening: str = ""
+    """The first words of the text, for the workspace index."""
+
+    def blobs(self) -> tuple[Code, ...]:
+        return self.content.blobs()
+
+
+class FileUploaded(FileEvent, frozen=True):
+    topic = "file.uploaded.v1"
+
+
+class ArtifactWritten(FileEvent, frozen=True):
     topic = "artifact.written.v1"
 
-    artifact_id: UUID
-    version: int
-    blob: Code
-    size: int
-    name: str = ""
+
+class FileArchived(Event, frozen=True):
+    topic = "file.archived.v1"
+
+    file_id: UUID
+    archived: bool
+
+
+class FileRemoved(Event, frozen=True):
+    """Its owner and the agent no longer see any version. Auditors do, until the thread is erased."""
+
+    topic = "file.removed.v1"
+
+    file_id: UUID
 
 
 def text_and_reasoning(parts: Iterable[Part], thought_aloud: int = 0) -> tuple[str, str]:

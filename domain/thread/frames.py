@@ -18,9 +18,12 @@ from domain.errors import Invalid
 from domain.events import Event, Record
 from domain.thread import events as e
 from domain.thread.drafts import Piece
+from domain.thread.guards import UNBACKED_CLAIM
 from domain.thread.state import Thread
+from domain.thread.transcript import attached
 
 _SUMMARY_CHARACTERS = 200
+_COMPACTED = "The conversation outgrew the model's window, so the model now has a shortened form of it."
 _TEXT_EVENTS = {"text": "assistant_text", "reasoning": "reasoning_text"}
 
 
@@ -69,9 +72,12 @@ def _frames(item: Record | Piece, after: Place) -> Iterator[Frame]:
         yield from _text(item.call_id, Place(item.called_at, item.start), item.parts, after)
         return
     event = item.event
-    if isinstance(event, e.ModelAnswered):
+    first = 1
+    if isinstance(event, e.ModelAnswered) and event.spoke:
         yield from _text(event.call_id, Place(event.called_at, 0), event.parts, after)
-    for count, (name, data) in enumerate(_reports(event), 1):
+        if event.called_at == item.originator_version:  # a fork's copy, which had no call of its own
+            first += sum(len(part.text) for part in event.parts)
+    for count, (name, data) in enumerate(_reports(event), first):
         yield Frame(Place(item.originator_version, count), name, data)
 
 
@@ -91,13 +97,34 @@ def _reports(event: Event) -> Iterator[tuple[str, dict[str, Any]]]:
         case e.RunStarted():
             yield "run_started", {"run_id": event.run_id, "trigger": event.trigger}
         case e.MessageAdded():
-            yield "user_message", {"message_id": event.message_id, "text": event.text}
+            yield "user_message", {"message_id": event.message_id, "text": event.text, "files": attached(event)}
+        case e.ThreadRewound():
+            yield "rewound", {"message_id": event.message_id}
+        case e.PlanUpdated():
+            yield "plan_update", {"steps": event.steps}
+        case e.NoteAdded() if event.subject == UNBACKED_CLAIM:
+            yield "system_hint", {"code": event.subject, "message": event.text}
+        case e.HistoryCompacted():
+            yield "system_hint", {"code": "compacted", "message": _COMPACTED}
+        case e.RequestOpened():
+            about = {
+                "tool": event.tool,
+                "prompt": event.prompt,
+                "choices": event.choices,
+                "expires_at": event.expires_at,
+            }
+            yield (
+                "pending_request",
+                {"id": event.call_id, "kind": event.kind, "arguments": Raw(event.arguments), **about},
+            )
+        case e.RequestClosed():
+            yield "request_closed", {"id": event.call_id, "resolution": event.resolution}
         case e.ModelAnswered():
             yield from _reply_reports(event)
         case e.ArtifactWritten():
-            yield "artifact", {"id": event.artifact_id, "name": event.name, "version": event.version}
+            yield "artifact", {"id": event.file_id, "name": event.name, "version": event.version}
         case e.ToolAnswered():
-            summary = event.text[:_SUMMARY_CHARACTERS]
+            summary = (event.masked_text or event.text)[:_SUMMARY_CHARACTERS]
             yield "tool_result", {"call_id": event.call_id, "status": event.status, "summary": summary}
         case e.RunEnded():
             if event.error_code:
@@ -110,7 +137,12 @@ def _reply_reports(event: e.ModelAnswered) -> Iterator[tuple[str, dict[str, Any]
     for call in event.tool_calls:
         yield (
             "tool_call",
-            {**message, "call_id": call.id, "name": call.name, "arguments": Raw(call.arguments)},
+            {
+                **message,
+                "call_id": call.id,
+                "name": call.name,
+                "arguments": Raw(call.masked_arguments or call.arguments),
+            },
         )
     if event.spoke and (event.status is not e.CallStatus.OK or event.thought_aloud):
         yield "message_amended", {**message, "status": event.status, "thought_aloud": event.thought_aloud}

@@ -1,7 +1,7 @@
 """Commands that begin and end runs.
 
-However a run ends, its model call has an outcome and each tool call has a result, so the next request is
-valid.
+However a run ends, its model call has an outcome, and each tool call has a result before the model is sent another
+message. So the next request is always valid.
 """
 
 from collections.abc import Sequence
@@ -11,16 +11,16 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain import prompt
-from domain.errors import Conflict, Invalid, TooLarge
+from domain.errors import Conflict, Invalid, NotFound, TooLarge
 from domain.events import Code, Event
 from domain.thread import events as e
-from domain.thread.drafts import Piece, parts_of
-from domain.thread.state import Run, Thread
+from domain.thread import files, notes, pending
+from domain.thread.drafts import Piece, original_of, parts_of
+from domain.thread.state import Prompt, Run, Thread
 
 MAX_MESSAGE_CHARACTERS = 500_000
 MAX_CRASHES = 3
 _TITLE_CHARACTERS = 60
-_DATE = Code("date")
 
 
 def active(thread: Thread, run_id: UUID) -> Run:
@@ -30,36 +30,64 @@ def active(thread: Thread, run_id: UUID) -> Run:
     return thread.run
 
 
+def check_idle(thread: Thread) -> None:
+    if thread.run:
+        raise Conflict("thread.busy", "The agent is still working in this thread. Wait, or stop it.")
+
+
 class SendMessage(Struct, frozen=True):
-    run_id: UUID
+    """Closes open requests, and starts a run."""
+
+    start: e.RunStarted
     message_id: UUID
     text: str
-    node: int
     today: date
-    department_id: UUID | None = None
-    idempotency_key: str | None = None
+    file_ids: Sequence[UUID] = ()
+    memories: Sequence[tuple[e.Version, str]] = ()
 
     def decide(self, thread: Thread) -> list[Event]:
-        if self.idempotency_key and self.idempotency_key in thread.sends:
-            return []
         if len(self.text) > MAX_MESSAGE_CHARACTERS:
             raise TooLarge("message.too_long", f"A message holds at most {MAX_MESSAGE_CHARACTERS:,} characters.")
-        if not self.text.strip():
+        if not (self.text.strip() or self.file_ids):
             raise Invalid("message.empty", "The message is empty.")
-        if thread.run:
-            raise Conflict("thread.busy", "The agent is still working in this thread. Wait, or stop it.")
-        trigger, key = e.Trigger.USER_INPUT, self.idempotency_key
-        events: list[Event] = [e.RunStarted(self.run_id, trigger, self.node, thread.owner_id, self.department_id, key)]
-        if (today := prompt.today(self.today)) != thread.notes.get(_DATE):
-            events.append(e.NoteAdded(_DATE, today))
-        events.append(e.MessageAdded(self.message_id, self.text))
-        if not thread.title:
-            events.append(e.ThreadRenamed(_title(self.text)))
+        check_idle(thread)
+        attached = [files.with_id(thread, file_id) for file_id in dict.fromkeys(self.file_ids)]
+        attachments = tuple(e.Attachment(file.file_id, file.name, file.content.image) for file in attached)
+        events = [
+            *pending.abandon(thread, "the person sent a new message instead"),
+            self.start,
+            *notes.news(thread, self.today, self.memories),
+            e.MessageAdded(self.message_id, self.text, attachments),
+        ]
+        if not thread.title.title:
+            events.append(
+                e.ThreadRenamed(
+                    title_from(self.text) or title_from(attached[0].name if attached else "…"), provisional=True
+                )
+            )
         return events
 
 
+def prompt_at(thread: Thread, version: int) -> Prompt:
+    """The owner's message that the event at this version is, or answers."""
+    if found := next((one for one in thread.prompts if one.after_version < version), None):
+        return found
+    raise NotFound("message")
+
+
+class Rewind(Struct, frozen=True):
+    """Takes back one of the owner's messages and all that followed it. Files stay as they are."""
+
+    to: Prompt
+
+    def decide(self, thread: Thread) -> list[Event]:
+        check_idle(thread)
+        rewound = e.ThreadRewound(self.to.after_version, self.to.message.message_id)
+        return [*pending.abandon(thread, "the message was taken back"), rewound]
+
+
 class EndRun(Struct, frozen=True):
-    """Ends the active run, if there is one, and keeps the text that was shown."""
+    """Ends the active run, keeping the text that was shown, and closes open requests."""
 
     reason: e.ExitReason
     draft: Sequence[Piece] = ()
@@ -68,26 +96,25 @@ class EndRun(Struct, frozen=True):
 
     def decide(self, thread: Thread) -> list[Event]:
         run = thread.run
-        if run is None:
-            return []
         events: list[Event] = []
-        if run.call:
+        if run and run.call:
             stopped = self.reason is e.ExitReason.CANCELLED
             status = e.CallStatus.CANCELLED if stopped else e.CallStatus.INTERRUPTED
-            parts = parts_of(self.draft)
-            events.append(e.ModelAnswered(run.call.id, run.call.version, status, bool(parts), parts=parts))
-        why = f"This call had no effect: the run ended first ({self.reason})."
-        events += [e.ToolAnswered(call.id, None, e.ToolStatus.ERROR, why) for call in thread.unanswered]
-        events.append(e.RunEnded(run.id, self.reason, self.error_code, self.error_message))
+            parts, original = parts_of(self.draft), original_of(self.draft)
+            events.append(
+                e.ModelAnswered(run.call.id, run.call.version, status, bool(parts), parts=parts, original=original)
+            )
+        events += pending.abandon(thread, f"the run ended first ({self.reason})")
+        if run:
+            events.append(e.RunEnded(run.id, self.reason, self.error_code, self.error_message))
         return events
 
 
 class RecoverRun(Struct, frozen=True):
-    """Ends a run that nothing drives any longer, and starts its successor on this node."""
+    """Ends a run that nothing drives any longer, and starts its successor."""
 
     lost_run_id: UUID
-    run_id: UUID
-    node: int
+    start: e.RunStarted
     draft: Sequence[Piece]
 
     def decide(self, thread: Thread) -> list[Event]:
@@ -95,15 +122,15 @@ class RecoverRun(Struct, frozen=True):
         if thread.crashes + 1 >= MAX_CRASHES:
             why = f"The work was interrupted {MAX_CRASHES} times in a row. Send a message to try again."
             return EndRun(e.ExitReason.ERROR, self.draft, Code("run.crashed"), why).decide(thread)
-        events = EndRun(e.ExitReason.INTERRUPTED, self.draft).decide(thread)
-        trigger = e.Trigger.RECOVERY
-        events.append(e.RunStarted(self.run_id, trigger, self.node, thread.owner_id, lost.department_id))
+        if thread.turn.unanswered:  # they have had no effect, so the successor runs them, with their approvals
+            return [e.RunEnded(lost.id, e.ExitReason.INTERRUPTED), self.start]
+        events = [*EndRun(e.ExitReason.INTERRUPTED, self.draft).decide(thread), self.start]
         if e.text_and_reasoning(parts_of(self.draft))[0].strip():
             events.append(e.NoteAdded(Code("recovery"), prompt.CONTINUE))
         return events
 
 
-def _title(text: str) -> str:
+def title_from(text: str) -> str:
     words = "".join(c if c.isprintable() else " " for c in text.lstrip()[: 4 * _TITLE_CHARACTERS]).split()
     line = " ".join(words)
     return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1] + "…"

@@ -14,7 +14,7 @@ class TextKind(StrEnum):
     TITLE = "title"
     MESSAGE = "message"
     TOOL = "tool"
-    """Arguments and results, which only auditors search."""
+    """Arguments, results and unmasked text, which only auditors search."""
 
 
 WITH_TEXT = (e.ThreadCreated, e.ThreadRenamed, e.MessageAdded, e.ModelAnswered, e.ToolAnswered)
@@ -29,7 +29,7 @@ def texts_of(event: Event) -> dict[TextKind, str]:
         case e.ModelAnswered() if is_message(event):
             text, _ = e.text_and_reasoning(event.parts, event.thought_aloud)
             calls = "\n".join(part for call in event.tool_calls for part in _parts_of(call))
-            return {TextKind.MESSAGE: text, TextKind.TOOL: calls}
+            return {TextKind.MESSAGE: text, TextKind.TOOL: f"{calls}\n{event.original[0]}" if event.original else calls}
         case e.ToolAnswered():
             return {TextKind.TOOL: event.text}
         case _:

@@ -1,24 +1,26 @@
-"""A thread's state, and `evolve`, which folds its events into it."""
+"""A thread's state. `evolve` folds its events into it."""
 
 from typing import Protocol
 from uuid import UUID
 
 from msgspec import Struct
-from msgspec.structs import replace
 from rpds import HashTrieMap, List
 
-from domain import prompt
-from domain.events import Code, Event, Record, StreamErased
-from domain.requests import Earlier
+from domain import tokens
+from domain.events import Code, Event
+from domain.requests import Image
 from domain.thread import events as e
-from domain.thread.history import AssistantMessage, History, Sent, ToolMessage, with_user_text
+from domain.thread.history import History
 
 
 class OpenCall(Struct, frozen=True, gc=False):
-    """A model call that is on record and has no outcome yet."""
+    """A call for a reply that is on record and has no outcome yet."""
 
     id: UUID
     version: int
+    model_id: UUID
+    model_version: int
+    weight: int
 
 
 class Run(Struct, frozen=True, gc=False):
@@ -26,107 +28,97 @@ class Run(Struct, frozen=True, gc=False):
     version: int
     node: int
     department_id: UUID | None
-    model_id: UUID | None = None
     call: OpenCall | None = None
     turns: int = 0
     failures: int = 0
     """Model calls that failed since the last one that did not."""
+    last_tool_call: e.ToolCall | None = None
+    repeats: int = 0
+    """How many tool calls in a row were the same as the last."""
+    fruitless_turns: int = 0
+    malformed_turns: int = 0
+
+
+class Turn(Struct, frozen=True, gc=False):
+    """The tool calls of the latest reply. They may outlast their run, while a person is asked."""
+
+    model_id: UUID | None = None
+    size: int = 0
+    unanswered: tuple[e.ToolCall, ...] = ()
+    requests: tuple[e.RequestOpened, ...] = ()
+    resolutions: tuple[e.RequestClosed, ...] = ()
+    images: tuple[Image, ...] = ()
+
+    @property
+    def open_requests(self) -> list[e.RequestOpened]:
+        return [request for request in self.requests if not self.resolution_of(request.call_id)]
+
+    def resolution_of(self, call_id: UUID) -> e.RequestClosed | None:
+        return next((closed for closed in self.resolutions if closed.call_id == call_id), None)
+
+
+class Context(Struct, frozen=True, gc=False):
+    """What the model is sent. An edit takes all of it back to an earlier value."""
+
+    history: History = List()
+    notes: "HashTrieMap[Code, str]" = HashTrieMap()
+    """The latest note on each subject."""
+    memories: frozenset[e.Version] = frozenset()
+    """Those that the history quotes."""
+    plan: tuple[e.Step, ...] = ()
+    summary: str = ""
+    skills: tuple[str, ...] = ()
+    """The last two that were loaded, which outlast a compaction."""
+    asked: str = ""
+    """The owner's latest message."""
+    just_compacted: bool = False
+
+
+class Fit(Struct, frozen=True, gc=False):
+    """What one version of a model's profile has shown about how much it takes."""
+
+    model: e.Version | None = None
+    density: float = tokens.USUAL_DENSITY
+    overflowed_at: int | None = None
+
+
+class Prompt(Struct, frozen=True, gc=False):
+    """One of the owner's messages, and how things stood before it."""
+
+    message: e.MessageAdded
+    after_version: int
+    context: Context
 
 
 class Thread(Struct, frozen=True, gc=False):
     id: UUID
     owner_id: UUID
     model_id: UUID | None = None
-    title: str = ""
+    title: e.ThreadRenamed = e.ThreadRenamed()
+    filing: e.ThreadFiled = e.ThreadFiled(pinned=False, favourite=False, archived=False)
+    agent_id: UUID | None = None
     deleted: bool = False
     run: Run | None = None
     last_exit: e.RunEnded | None = None
     crashes: int = 0
     """Runs interrupted since the last completed step."""
-    unanswered: tuple[e.ToolCall, ...] = ()
-    history: History = List()
-    notes: "HashTrieMap[Code, str]" = HashTrieMap()
-    """The latest note on each subject."""
+    turn: Turn = Turn()
+    achieved: frozenset[e.Risk] = frozenset()
+    """The kinds of tool that succeeded since the owner's latest message."""
+    has_read: bool = False
+    context: Context = Context()
+    fit: Fit = Fit()
+    prompts: "List[Prompt]" = List()
+    """Newest first."""
+    before_run: tuple[int, Context] | None = None
+    """The version and the context from before the notes of a message that is about to be added."""
     sends: "HashTrieMap[str, Run]" = HashTrieMap()
     """The run that each idempotency key started."""
-    artifacts: "HashTrieMap[str, e.ArtifactWritten]" = HashTrieMap()
+    uploads: "HashTrieMap[str, e.FileEvent]" = HashTrieMap()
+    artifacts: "HashTrieMap[str, e.FileEvent]" = HashTrieMap()
+    archived_files: frozenset[UUID] = frozenset()
 
 
 class Command(Protocol):
     def decide(self, thread: Thread) -> list[Event]:
         """The events that follow from this command, or a `Refusal`."""
-
-
-def evolve(thread: Thread | None, record: Record) -> Thread | None:
-    event = record.event
-    if thread is None:
-        if isinstance(event, e.ThreadCreated):
-            return Thread(record.originator_id, event.owner_id, event.model_id, event.title)
-        return None
-    match event:
-        case e.MessageAdded():
-            return replace(thread, history=with_user_text(thread.history, event.text), crashes=0)
-        case e.NoteAdded():
-            history = with_user_text(thread.history, prompt.note(event.text))
-            return replace(thread, history=history, notes=thread.notes.insert(event.subject, event.text))
-        case e.ArtifactWritten():
-            return replace(thread, artifacts=thread.artifacts.insert(event.name, event))
-        case e.ThreadRenamed():
-            return replace(thread, title=event.title)
-        case e.ModelChosen():
-            return replace(thread, model_id=event.model_id)
-        case e.ThreadDeleted():
-            return replace(thread, deleted=True)
-        case StreamErased():
-            return Thread(thread.id, thread.owner_id, deleted=True)
-        case _:
-            return _evolve_run(thread, event, record.originator_version)
-
-
-def _evolve_run(thread: Thread, event: Event, version: int) -> Thread:
-    if isinstance(event, e.RunStarted):
-        started, key = Run(event.run_id, version, event.node, event.department_id), event.idempotency_key
-        return replace(thread, run=started, sends=thread.sends.insert(key, started) if key else thread.sends)
-    run = thread.run
-    assert run, "these events happen only within a run"
-    match event:
-        case e.ModelCalled():
-            conversation = Earlier(version, event.conversation_start, event.conversation_size)
-            return replace(
-                thread,
-                run=replace(run, model_id=event.model_id, call=OpenCall(event.call_id, version)),
-                history=thread.history.push_front(Sent(event.model_id, conversation, event.conversation_digest)),
-            )
-        case e.ModelAnswered():
-            return _answered(thread, run, event)
-        case e.ToolAnswered():
-            return _tool_answered(thread, run, event)
-        case e.RunEnded():
-            crashed = event.exit_reason is e.ExitReason.INTERRUPTED
-            return replace(thread, run=None, last_exit=event, crashes=thread.crashes + crashed)
-        case _:
-            raise TypeError(f"{event.topic} does not belong in a thread")
-
-
-def _answered(thread: Thread, run: Run, event: e.ModelAnswered) -> Thread:
-    text, reasoning = e.text_and_reasoning(event.parts, event.thought_aloud)
-    history = thread.history
-    if text.strip() or event.tool_calls:  # providers refuse an empty message
-        reply = AssistantMessage(run.model_id, text, reasoning, event.tool_calls, event.provider_data)
-        history = history.push_front(reply)
-    if event.status in (e.CallStatus.OK, e.CallStatus.TRUNCATED):
-        run = replace(run, call=None, turns=run.turns + 1, failures=0)
-        return replace(thread, run=run, history=history, unanswered=event.tool_calls, crashes=0)
-    return replace(thread, run=replace(run, call=None, failures=run.failures + 1), history=history)
-
-
-def _tool_answered(thread: Thread, run: Run, event: e.ToolAnswered) -> Thread:
-    call = next((call for call in thread.unanswered if call.id == event.call_id), None)
-    if call is None:  # the calls were sealed, and the key is gone
-        return thread
-    result = ToolMessage(run.model_id, call, event.status is not e.ToolStatus.OK, event.text)
-    return replace(
-        thread,
-        history=thread.history.push_front(result),
-        unanswered=tuple(other for other in thread.unanswered if other is not call),
-    )

@@ -1,6 +1,6 @@
 """The transcript: a thread's messages as people read them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -18,6 +18,11 @@ class ShownCall(Struct):
     arguments: dict[str, Any]
 
 
+class AttachedFile(Struct):
+    id: UUID
+    name: str
+
+
 class Message(Struct):
     """A tool message has the id of the call that it answers."""
 
@@ -28,21 +33,41 @@ class Message(Struct):
     reasoning: str = ""
     tool_calls: list[ShownCall] = []
     created_at: datetime | None = None
+    files: list[AttachedFile] = []
+    rating: str | None = None
+
+
+def message_id_of(event: Event) -> UUID | None:
+    """None if the event is no message."""
+    if isinstance(event, e.MessageAdded):
+        return event.message_id
+    if isinstance(event, e.ToolAnswered) or (isinstance(event, e.ModelAnswered) and event.spoke):
+        return event.call_id
+    return None
 
 
 def is_message(event: Event) -> bool:
-    return event.spoke if isinstance(event, e.ModelAnswered) else isinstance(event, e.MessageAdded | e.ToolAnswered)
+    return message_id_of(event) is not None
 
 
-def message_of(record: Record) -> Message:
+def attached(event: e.MessageAdded) -> list[AttachedFile]:
+    return [AttachedFile(attachment.id, attachment.name) for attachment in event.attachments]
+
+
+def message_of(record: Record, *, masked: bool = True) -> Message:
     match event := record.event:
         case e.MessageAdded():
-            return Message(event.message_id, "user", event.text, created_at=record.at)
+            return Message(event.message_id, "user", event.text, created_at=record.at, files=attached(event))
         case e.ToolAnswered():
-            return Message(event.call_id, "tool", event.text, event.status, created_at=record.at)
+            return Message(
+                event.call_id, "tool", (masked and event.masked_text) or event.text, event.status, created_at=record.at
+            )
         case e.ModelAnswered():
-            text, reasoning = e.text_and_reasoning(event.parts, event.thought_aloud)
-            calls = [ShownCall(call.id, call.name, json.decode(call.arguments)) for call in event.tool_calls]
+            text, reasoning = e.text_and_reasoning(event.parts, event.thought_aloud) if masked else event.unmasked()
+            calls = [
+                ShownCall(call.id, call.name, json.decode((masked and call.masked_arguments) or call.arguments))
+                for call in event.tool_calls
+            ]
             return Message(event.call_id, "assistant", text, event.status, reasoning, calls, record.at)
         case _:
             raise TypeError(f"{event.topic} is no message")
@@ -51,3 +76,17 @@ def message_of(record: Record) -> Message:
 def message_in_progress(draft: Sequence[Piece]) -> Message:
     text, reasoning = e.text_and_reasoning(parts_of(draft))
     return Message(draft[0].call_id, "assistant", text, "streaming", reasoning)
+
+
+def as_markdown(title: str, messages: Iterable[Message]) -> str:
+    """What the two said to each other, without reasoning and tool steps."""
+    sections = [f"# {' '.join(title.split())}"]
+    speaker = None
+    for message in messages:
+        if message.role == "tool" or not (message.text.strip() or message.files):
+            continue
+        if message.role != speaker:
+            sections.append("## 我 / Me" if message.role == "user" else "## Lobster")
+        speaker = message.role
+        sections += [message.text.strip(), *(f"- {file.name}" for file in message.files)]
+    return "\n\n".join(filter(None, sections)) + "\n"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from domain.events import Event
 from domain.thread import events as e
@@ -15,14 +16,19 @@ from domain.thread.state import Thread
 class UpdateThread(Struct, frozen=True):
     title: str | UnsetType = UNSET
     model_id: UUID | UnsetType | None = UNSET
+    pinned: bool | UnsetType = UNSET
+    favourite: bool | UnsetType = UNSET
+    archived: bool | UnsetType = UNSET
 
     def decide(self, thread: Thread) -> list[Event]:
         events: list[Event] = []
-        if self.title is not UNSET and self.title != thread.title:
+        if self.title is not UNSET and e.ThreadRenamed(self.title) != thread.title:
             events.append(e.ThreadRenamed(self.title))
         if self.model_id is not UNSET and self.model_id != thread.model_id:
             events.append(e.ModelChosen(self.model_id))
-        return events
+        given = {name: getattr(self, name) for name in e.ThreadFiled.__struct_fields__}
+        filing = replace(thread.filing, **{name: value for name, value in given.items() if value is not UNSET})
+        return events if filing == thread.filing else [*events, filing]
 
 
 class DeleteThread(Struct, frozen=True):

@@ -31,14 +31,31 @@ def test_every_route_needs_its_role(server, user, auditor):
 
 
 def test_no_route_reaches_someone_elses_thread(server, user, thread, model):
-    model.will([use("write_file", name="a.md", content="mine")])
+    model.will([use("write_file", name="a.md", content="mine"), use("ask_user", question="?")])
     user.say(thread, "go")
-    ids = {"thread_id": thread, "artifact_id": user.all(f"/threads/{thread}/artifacts")[0]["id"]}
-    routes = [(method, path) for method, path in operations(server) if re.match(r"/(threads|artifacts)/", path)]
-    assert len(routes) >= 10
+    ids = {
+        "thread_id": thread,
+        "file_id": user.all(f"/threads/{thread}/artifacts")[0]["id"],
+        "message_id": user.all(f"/threads/{thread}/messages")[0]["id"],
+        "request_id": user.all("/pending-requests")[0]["id"],
+    }
+    routes = [
+        (method, path)
+        for method, path in operations(server)
+        if re.match(r"/(threads|artifacts|files|pending-requests)/", path)
+    ]
+    bodies = {
+        "runs": {"text": "x"},
+        "edit": {"text": "x"},
+        "feedback": {"rating": "up"},
+        "resolve": {"decision": "reject"},
+    }
+    bodies["{file_id}"] = {"archived": True}
+    assert len(routes) >= 29
     for method, path in routes:
-        body = {"text": "x"} if path.endswith("/runs") else {}
-        assert server.admin.refused(method, path.format(**ids), json=body)[0] == 404, path
+        body = {"json": bodies.get(last := path.rpartition("/")[2], {})}
+        body = {"files": {"file": ("a.txt", b"x")}} if last == "files" else body
+        assert server.admin.refused(method, path.format(**ids), **body)[0] == 404, path
     assert len(user.exits(thread)) == 1
 
 

@@ -30,10 +30,13 @@ def test_a_stored_key_does_not_follow_a_new_address(server, model):
 
 def test_changes_have_a_history_and_a_stale_one_is_refused(server, model):
     path = f"/admin/models/{server.new_model(model)}"
-    for tier in "fast", "fast", "premium":
-        server.admin.ok("PATCH", path, json={"tier": tier})
-    assert [r["value"]["tier"] for r in server.admin.all(path + "/history", limit=2)] == ["standard", "fast", "premium"]
-    assert server.admin.refused("PATCH", path, json={"tier": "fast", "version": 2}) == (409, "configuration.changed")
+    for size in 1000, 1000, 2000:
+        server.admin.ok("PATCH", path, json={"context_window": size})
+    assert [r["value"]["context_window"] for r in server.admin.all(path + "/history", limit=2)] == [None, 1000, 2000]
+    assert server.admin.refused("PATCH", path, json={"context_window": 1, "version": 2}) == (
+        409,
+        "configuration.changed",
+    )
 
 
 def test_a_name_has_one_holder_and_is_free_again_once_removed(server):

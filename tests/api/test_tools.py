@@ -17,7 +17,7 @@ def test_later_calls_of_a_turn_see_what_earlier_ones_wrote(user, thread, model):
     write = use("write_file", name="A.md", content="0123456789")
     model.will([write, use("read_file", name="A.md", offset="2", limit=3), use("list_files", pattern="a.*")])
     user.say(thread, "go")
-    assert model.last_heard("tool")[1:] == ["234\n[5 more characters: read on with offset=5.]", "A.md (10 bytes)"]
+    assert model.last_heard("tool")[1:] == ["234\n[5 more characters: read on with offset=5.]", "A.md (10 characters)"]
 
 
 @pytest.mark.parametrize(

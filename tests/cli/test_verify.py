@@ -1,6 +1,7 @@
 import pytest
 
 from app.log.verify import Verifier
+from app.runtime.chat import Say
 from tests.support.model import use
 from tests.support.nodes import new_model, new_thread, new_user
 from tests.support.postgres import tamper
@@ -25,7 +26,7 @@ async def stream(node, model):
     user, _ = await new_user(node), await new_model(node, model)
     stream = await new_thread(node, user.id)
     model.will([use("write_file", name="a.md", content="x")])
-    await node.runner.send(stream, user, "go", None)
+    await node.chat.send(stream, user, Say("go"))
     await soon(lambda: not stream.state.run)
     assert await faults(node) == ""
     return stream

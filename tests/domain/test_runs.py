@@ -1,13 +1,12 @@
 from datetime import date
-from uuid import uuid4
 
 import pytest
 
 from domain.errors import Conflict, Invalid, TooLarge
 from domain.thread import events as e
 from domain.thread.drafts import Piece
-from domain.thread.runs import MAX_MESSAGE_CHARACTERS, EndRun, RecoverRun
-from domain.thread.turns import LimitTurns, RecordToolResult
+from domain.thread.guards import GuardRun
+from domain.thread.runs import MAX_MESSAGE_CHARACTERS, EndRun, RecoverRun, active
 from tests.support.given import Story, kinds
 
 
@@ -17,12 +16,12 @@ def story():
 
 
 def crash(story, draft=()):
-    return story.when(RecoverRun(story.thread.run.id, uuid4(), 2, draft))
+    return story.when(RecoverRun(story.thread.run.id, story.start(e.Trigger.RECOVERY), draft))
 
 
 def test_the_first_message_names_the_thread(story):
     story.send("  季度报告\n\tplease " + "x" * 100)
-    assert story.thread.title == "季度报告 please " + "x" * 47 + "…"
+    assert story.thread.title.title == "季度报告 please " + "x" * 47 + "…"
 
 
 def test_the_date_is_noted_only_when_it_changes(story):
@@ -41,11 +40,10 @@ def test_a_blank_or_oversized_message_is_refused(story, text, refusal):
         story.send(text)
 
 
-def test_a_busy_thread_refuses_a_new_message_but_not_a_repeated_one(story):
-    story.send(key="k")
-    assert story.send(key="k") == []
+def test_a_busy_thread_refuses_a_new_message(story):
+    story.send()
     with pytest.raises(Conflict, match="still working"):
-        story.send(key="other")
+        story.send()
 
 
 def test_stopping_keeps_the_draft_as_a_message(story):
@@ -62,7 +60,7 @@ def test_stopping_answers_every_open_tool_call(story):
     story.call_model()
     story.answer(tools=["a", "b"])
     assert kinds(story.when(EndRun(e.ExitReason.CANCELLED))) == [e.ToolAnswered, e.ToolAnswered, e.RunEnded]
-    assert story.thread.unanswered == ()
+    assert story.thread.turn.unanswered == ()
 
 
 def test_stopping_an_idle_thread_does_nothing(story):
@@ -74,7 +72,7 @@ def test_a_run_that_was_taken_over_can_record_nothing(story):
     lost = story.thread.run.id
     crash(story)
     with pytest.raises(Conflict):
-        story.when(RecordToolResult(lost, e.ToolAnswered(uuid4(), None, e.ToolStatus.OK)))
+        active(story.thread, lost)
 
 
 def test_the_third_crash_in_a_row_ends_in_an_error(story):
@@ -83,6 +81,13 @@ def test_the_third_crash_in_a_row_ends_in_an_error(story):
     crash(story)
     assert crash(story)[-1].error_code == "run.crashed"
     assert story.thread.run is None
+
+
+def test_clean_restarts_are_no_crashes(story):
+    story.send()
+    for _ in range(5):
+        story.given(e.RunHandedOver())
+        assert kinds(crash(story))[-1] is e.RunStarted
 
 
 def test_a_completed_step_forgives_earlier_crashes(story):
@@ -98,6 +103,6 @@ def test_the_turn_limit_waits_for_the_tools_of_the_last_turn(story):
     story.send()
     story.call_model()
     story.answer(tools=["a"])
-    assert story.when(LimitTurns(1)) == []
-    story.given(e.ToolAnswered(story.thread.unanswered[0].id, None, e.ToolStatus.OK))
-    assert story.when(LimitTurns(1))[0].exit_reason == "max_turns"
+    assert story.when(GuardRun(1)) == []
+    story.given(e.ToolAnswered(story.thread.turn.unanswered[0].id, None, e.ToolStatus.OK))
+    assert story.when(GuardRun(1))[0].exit_reason == "max_turns"

@@ -13,14 +13,14 @@ from tests.support.waiting import soon
 
 
 def lengthen_title(change):
-    change.add(e.ThreadRenamed(change.state.title + "x"))
+    change.add(e.ThreadRenamed(change.state.title.title + "x"))
 
 
 async def test_changes_from_two_nodes_are_all_kept_and_numbered_without_gaps(node, other_node, database):
     ids = [(await new_thread(node)).id for _ in range(4)]
     streams = [await one.threads.get(id) for id in ids for one in (node, other_node)]
     await asyncio.gather(*[stream.change(lengthen_title) for stream in streams for _ in range(10)])
-    assert [(await node.threads.fresh(id)).state.title for id in ids] == ["x" * 20] * 4
+    assert [(await node.threads.fresh(id)).state.title.title for id in ids] == ["x" * 20] * 4
     assert query(database, "select count(*), max(notification_id) from events") == [(84, 84)]
 
 
@@ -80,9 +80,9 @@ async def test_a_refusal_never_rests_on_a_stale_cache(node, other_node):
     await stream.change(lengthen_title)
 
     def needs_a_title(change):
-        if not change.state.title:
+        if not change.state.title.title:
             raise Conflict("untitled", "")
-        return change.state.title
+        return change.state.title.title
 
     assert await elsewhere.change(needs_a_title) == "x"
 
@@ -98,7 +98,7 @@ async def test_a_listener_hears_what_another_node_commits(node, other_node):
 async def test_a_stream_longer_than_a_page_loads_whole(node, other_node):
     stream = await new_thread(node)
     await stream.change(lambda change: [lengthen_title(change) for _ in range(1200)])
-    assert (await other_node.threads.get(stream.id)).state.title == "x" * 1200
+    assert (await other_node.threads.get(stream.id)).state.title.title == "x" * 1200
 
 
 @pytest.mark.parametrize("sql", ["update events set hash = ''", "delete from events", "truncate events"])

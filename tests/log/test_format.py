@@ -17,7 +17,8 @@ from psycopg.conninfo import conninfo_to_dict
 from app.log.chain import State, link
 from app.log.keys import MasterKey
 from app.log.mapper import KEYLESS, LAYOUTS, EventMapper
-from domain.thread.state import evolve
+from app.runtime.chat import Say
+from domain.thread.evolve import evolve
 from tests.log.sample import MAPPER, SAMPLES, SECRET, STREAM_ID, filled, stored
 from tests.support.nodes import new_model, new_thread, new_user
 from tests.support.postgres import query
@@ -71,7 +72,7 @@ async def test_a_key_does_not_open_another_stream(node):
 async def test_the_stock_reader_of_eventsourcing_folds_the_same_state(node, environment, database, model):
     user, _ = await new_user(node), await new_model(node, model)
     stream = await new_thread(node, user.id)
-    await node.runner.send(stream, user, "你好", None)
+    await node.chat.send(stream, user, Say("你好"))
     await soon(lambda: not stream.state.run)
 
     [(wrapped,)] = query(database, "select wrapped from stream_keys where originator_id = %s", stream.id)

@@ -2,6 +2,7 @@ import asyncio
 from uuid import uuid4
 
 from app.log.projector import Projector
+from app.runtime.chat import Say
 from projections import VIEWS, threads
 from projections.tables import Projection, Window
 from tests.support.model import use
@@ -21,14 +22,16 @@ async def test_a_rebuild_equals_the_live_views(node, database, model):
     stream = await new_thread(node, user.id)
     for _ in range(3):
         model.will([use("write_file", name="a.md", content="x")])
-        await node.runner.send(stream, user, "go", None)
+        await node.chat.send(stream, user, Say("go"))
         while stream.state.run:  # so that the live views see the events in many small batches
             await node.views.catch_up()
     await node.views.catch_up()
     live = contents(database)
     await node.views.rebuild()
     assert contents(database) == live
-    assert all(live[name] for name in ("threads", "messages", "runs", "model_calls", "artifacts", "audit_log"))
+    assert all(
+        live[name] for name in ("threads", "messages", "runs", "model_calls", "files", "tool_calls", "audit_log")
+    )
 
 
 async def test_reads_see_every_earlier_write_while_nodes_project_and_rebuild(node, other_node):

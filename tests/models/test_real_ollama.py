@@ -6,7 +6,8 @@ import os
 import pytest
 
 from app.models.adapter import ToolSpec
-from app.models.failures import OVERFLOW, ModelFailure
+from app.models.failures import ModelFailure
+from domain.thread.compaction import OVERFLOW
 from domain.thread.history import ToolMessage, UserMessage
 from tests.models.provider import PROTOCOLS
 

@@ -12,8 +12,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from app.models.failures import OVERFLOW, ModelFailure
+from app.models.failures import ModelFailure
 from app.models.framing import JsonLines
+from domain.thread.compaction import OVERFLOW
 from domain.thread.events import Usage
 from tests.models.provider import PROTOCOLS, Provider, Say, Send, events
 from tests.support.model import chunk

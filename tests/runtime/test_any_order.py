@@ -1,4 +1,4 @@
-"""Sends, stops, crashes and bad replies in random orders, against a real node and database."""
+"""Sends, stops, answers, edits, crashes and bad replies in random orders, against a real node and database."""
 
 import asyncio
 import random
@@ -12,9 +12,10 @@ from app.api.transcript import read_transcript
 from app.log.follow import Follower
 from app.log.verify import Verifier
 from app.node import open_node
+from app.runtime.chat import Say
 from domain.errors import Conflict
 from domain.settings import SETTINGS_ID, Settings
-from domain.thread.events import ModelCalled, ThreadRenamed
+from domain.thread.events import HistoryCompacted, ModelCalled, ThreadRenamed, ThreadRewound
 from domain.thread.frames import Place
 from projections.tables import Window
 from tests.support.model import DROP, HANG, Finish, Refuse, use
@@ -26,6 +27,11 @@ REPLIES = [
     [{"reasoning_content": "hm"}, "甲", {"reasoning_content": "but"}, "乙\0\ud83e"],
     ["thinking aloud\n", "</think>", "so"],
     ["writing", use("write_file", name="a.md", content="x"), use("read_file", name="a.md")],
+    [use("ask_user", question="?"), use("list_files")],
+    [use("confirm_action", summary="!"), use("write_file", name="b", content=""), use("delete_file", name="b")],
+    ["masked 绝", "密 and read_", "file"],
+    ["长" * 6000],
+    Refuse(400, "maximum context length"),
     [use("list_files"), use("list_files", pattern="*.md")],
     [use("no.such/tool"), use("write_file", '{"name": '), use("read_file", name=5)],
     [use("write_file", '{"name": "a'), Finish("length")],
@@ -62,6 +68,9 @@ def shown(frames):
                 reply |= {"text": reply["text"][count:], "reasoning": reply["reasoning"] + reply["text"][:count]}
             case "tool_call":
                 message(data["message_id"], "assistant")["calls"].append((data["name"], json.decode(data["arguments"])))
+            case "rewound":
+                for id in list(messages)[list(messages).index(data["message_id"]) :]:
+                    del messages[id]
             case "tool_result":
                 message(data["call_id"], "tool")["text"] = data["summary"]
     return list(messages.items())
@@ -115,28 +124,44 @@ async def test_requests_stay_valid_and_frames_agree_with_the_transcript(environm
     async with world.stack:
         await world.start()
         user, _ = await new_user(world.node), await new_model(world.node, model)
-        await world.node.catalogue.update(Settings, SETTINGS_ID, {"max_turns_per_run": 3}, None)
+        await world.node.catalogue.update(
+            Settings, SETTINGS_ID, {"max_turns_per_run": 3, "blocked_terms": ["绝密"]}, None
+        )
         await world.follow((await new_thread(world.node, user.id)).id)
 
         async def send():
             with suppress(Conflict):
-                await world.node.runner.send(world.stream, user, "请继续", dice.choice([None, f"{dice.randrange(9)}"]))
+                await world.node.chat.send(
+                    world.stream, user, Say("请继续", idempotency_key=dice.choice([None, f"{dice.randrange(9)}"]))
+                )
+
+        async def resolve():
+            for request in world.stream.state.turn.open_requests[:1]:
+                decision = dice.choice(["reject", "answer" if request.kind == "question" else "approve"])
+                await world.node.chat.resolve(world.stream, user, request.call_id, decision, "so")
+
+        async def edit():
+            for prompt in dice.sample(prompts := list(world.stream.state.prompts), min(1, len(prompts))):
+                with suppress(Conflict):
+                    await world.node.chat.send(world.stream, user, Say("改", instead_of=prompt.after_version + 1))
 
         actions = {
+            resolve: 4,
+            edit: 1,
             send: 10,
-            lambda: world.node.runner.stop(world.stream, user.id): 4,
+            lambda: world.node.chat.stop(world.stream, user.id): 4,
             lambda: world.stream.change(lambda change: change.add(ThreadRenamed("lands at any moment"))): 2,
             lambda: world.node.recovery.sweep(): 3,
             world.crash: 2,
         }
-        for action in dice.choices(list(actions), list(actions.values()), k=70):
+        for action in dice.choices(list(actions), list(actions.values()), k=100):
             await action()
             await asyncio.sleep(dice.choice([0, 0, 0.001, 0.003, 0.02]))
 
         node, stream = world.node, world.stream
-        await node.runner.stop(stream, user.id)
+        await node.chat.stop(stream, user.id)
         model.reply_to = lambda _: ["still usable"]
-        await node.runner.send(stream, user, "and now?", None)
+        await node.chat.send(stream, user, Say("and now?"))
         await soon(
             lambda: not stream.state.run and world.frames and world.frames[-1].place.version == stream.head.version
         )
@@ -150,6 +175,9 @@ async def test_requests_stay_valid_and_frames_agree_with_the_transcript(environm
         versions = [record.originator_version for record in records if isinstance(record.event, ModelCalled)]
         bodies = [await node.requests.reproduce(stream.id, version) for version in versions]
         assert set(model.bodies) <= set(bodies)
-        assert all(after.startswith(before[:-2]) for before, after in pairwise(bodies))
+        restarts = [r.originator_version for r in records if isinstance(r.event, HistoryCompacted | ThreadRewound)]
+        replies = [(at, body) for at, body in zip(versions, bodies, strict=True) if b'"tools"' in body]
+        for (then, before), (now, after) in pairwise(replies):
+            assert after.startswith(before[:-2]) or any(then < at < now for at in restarts)
         async with node.log.pool.acquire() as connection:
             assert [fault async for fault in Verifier(connection, node.blobs).faults()] == []

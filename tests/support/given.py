@@ -3,23 +3,22 @@
 from datetime import UTC, date, datetime
 from uuid import uuid4
 
-from app.models import openai
+from app.models.endpoint import build
 from domain.configuration import Item
 from domain.events import Record
 from domain.models import Model
 from domain.thread import events as e
-from domain.thread.composition import Envelope, compose
+from domain.thread.composition import compose
+from domain.thread.evolve import evolve
 from domain.thread.runs import SendMessage
-from domain.thread.state import evolve
-from domain.thread.turns import CallModel, RecordAnswer
+from domain.thread.turns import RecordAnswer, model_called
 
 NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
 
 
 def envelope(system="Be brief.", model_id=None):
     model = Item(model_id or uuid4(), 1, Model("m", "openai", "http://127.0.0.1/v1", "m"))
-    head, tail = openai.frame(model.value, system, ())
-    return Envelope(model.id, 1, uuid4(), head, tail, lambda messages: openai.encode(model, messages))
+    return build(model, system, (), lambda _: uuid4()).envelope
 
 
 class Story:
@@ -36,19 +35,22 @@ class Story:
         self.given(*(events := command.decide(self.thread)))
         return events
 
-    def send(self, text="hello", today=date(2027, 1, 4), key=None):
-        return self.when(SendMessage(uuid4(), uuid4(), text, 1, today, idempotency_key=key))
+    def start(self, trigger=e.Trigger.USER_INPUT):
+        return e.RunStarted(uuid4(), trigger, 1, self.thread.owner_id, None)
+
+    def send(self, text="hello", today=date(2027, 1, 4)):
+        return self.when(SendMessage(self.start(), uuid4(), text, today))
 
     def call_model(self, envelope=None, previous=None):
-        request = compose(envelope or self.envelope, self.thread.history, previous)
-        self.when(CallModel(self.thread.run.id, uuid4(), request))
+        request = compose(envelope or self.envelope, self.thread.context.history, {}, previous)
+        self.given(model_called(uuid4(), self.thread.run.id, request, e.Purpose.REPLY))
         return request
 
     def answer(self, text="", tools=()):
         run, parts = self.thread.run, (e.Part("text", text),) if text else ()
         calls = tuple(e.ToolCall(uuid4(), name) for name in tools)
         answer = e.ModelAnswered(run.call.id, run.call.version, e.CallStatus.OK, True, parts=parts, tool_calls=calls)
-        return self.when(RecordAnswer(run.id, answer))
+        return self.when(RecordAnswer(answer))
 
 
 def kinds(events):

@@ -67,6 +67,9 @@ class ScriptedModel:
     def __init__(self):
         self.replies = deque()
         self.otherwise = ["ok"]
+        self.errand = ["A summary."]
+        """The reply to a request that offers no tools."""
+        self.max_bytes = None
         self.bodies, self.headers, self.faults = [], [], []
         self.hung_up = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Exchange)
@@ -85,6 +88,8 @@ class ScriptedModel:
         return [message["content"] for message in json.loads(self.bodies[-1])["messages"] if message["role"] == role]
 
     def reply_to(self, request):
+        if "tools" not in request:
+            return self.errand
         return self.replies.popleft() if self.replies else self.otherwise
 
     def close(self):
@@ -103,7 +108,10 @@ class _Exchange(BaseHTTPRequestHandler):
             model.bodies.append(body)
             model.headers.append(self.headers)
             model.faults += faults_in(request := json.loads(body))
-            self._play(model.reply_to(request))
+            too_long = model.max_bytes and size > model.max_bytes
+            self._play(
+                Refuse(400, "This model's maximum context length is less") if too_long else model.reply_to(request)
+            )
         except ConnectionError:
             model.hung_up.set()
 

@@ -111,6 +111,19 @@ class Client(httpx.Client):
         with self.stream("GET", f"/threads/{thread}/stream", params={"after": after} if after else {}) as response:
             yield Frames(response)
 
+    def upload(self, thread, name, data):
+        return self.ok("POST", f"/threads/{thread}/files", files={"file": (name, data)})
+
+    def resolve(self, thread, request, decision, **fields):
+        """Returns the frames of the run that follows, if one does."""
+        after = self.ok("GET", f"/threads/{thread}/messages")["frame_id"]
+        if self.ok("POST", f"/pending-requests/{request['id']}/resolve", json={"decision": decision, **fields})[
+            "run_id"
+        ]:
+            with self.following(thread, after) as frames:
+                return frames.until_runs_end()
+        return None
+
     def transcript(self, thread):
         return [(message["role"], message["text"]) for message in self.all(f"/threads/{thread}/messages")]
 

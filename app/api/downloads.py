@@ -1,0 +1,60 @@
+"""Sends a file's bytes so that a browser saves them, or shows them without trusting them."""
+
+import re
+from collections.abc import AsyncIterator
+from urllib.parse import quote
+
+from litestar import Response
+from litestar.response import Stream
+
+from domain.errors import Conflict
+
+# A page may run its own scripts, in an origin of its own, and load or send nothing.
+_SANDBOX = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "img-src data: blob:; font-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; webrtc 'block'"
+)
+_SHOWN_AS_THEY_ARE = {
+    "application/pdf",
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/webp",
+    "image/bmp",
+    "image/svg+xml",
+}
+_CHUNK = 1 << 20
+
+
+def attachment(name: str, data: bytes) -> Response[bytes]:
+    return _response(data, "application/octet-stream", {"content-disposition": _disposition("attachment", name)})
+
+
+def preview_type(media_type: str) -> str:
+    if media_type in _SHOWN_AS_THEY_ARE or media_type == "text/html":
+        return media_type
+    if media_type.startswith("text/") or media_type == "application/json":
+        return "text/plain"
+    raise Conflict("file.no_preview", "This kind of file has no preview. Download it, or read its text.")
+
+
+def inline(name: str, data: bytes, media_type: str) -> Response[bytes]:
+    headers = {"content-disposition": _disposition("inline", name), "content-security-policy": _SANDBOX}
+    return _response(data, preview_type(media_type), headers | {"x-dns-prefetch-control": "off"})
+
+
+def _response(data: bytes, media_type: str, headers: dict[str, str]) -> Response[bytes]:
+    if len(data) <= _CHUNK:
+        return Response(data, media_type=media_type, headers=headers)
+
+    async def chunks() -> AsyncIterator[bytes]:
+        for start in range(0, len(data), _CHUNK):
+            yield data[start : start + _CHUNK]
+
+    return Stream(chunks(), media_type=media_type, headers=headers | {"content-length": str(len(data))})  # type: ignore[return-value]
+
+
+def _disposition(kind: str, name: str) -> str:
+    """RFC 6266: the true name, and a plain one for clients that do not read it."""
+    plain = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
+    return f"{kind}; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

@@ -1,0 +1,74 @@
+"""The tools, and an administrator's switches for each."""
+
+from typing import Annotated, Literal
+from uuid import uuid4
+
+from litestar import Router, get, patch
+from msgspec import UNSET, Meta, Struct, UnsetType, convert, to_builtins
+
+from app.api.call import ADMIN, Call
+from app.api.configuration import Resource
+from app.tools.registry import BUILT_IN
+from app.tools.tool import Tool
+from domain.errors import NotFound
+from domain.templates import Template
+from domain.thread.events import Risk
+from domain.tools import ToolPolicy
+from projections.tables import Page
+
+
+class ListedTool(Struct):
+    name: str
+    title: str
+    title_zh: str
+    description: str
+    category: str
+    risk: Risk
+    enabled: bool
+    approval: Literal["always", "never"]
+    timeout_ms: int
+
+
+class ToolChanges(Struct, forbid_unknown_fields=True):
+    enabled: bool | UnsetType = UNSET
+    approval: Literal["always", "never"] | UnsetType | None = UNSET
+    timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] | UnsetType = UNSET
+
+
+@get("/tools")
+async def list_tools(request: Call) -> Page[ListedTool]:
+    await request.node.catalogue.refresh()
+    return Page([_listed(request, tool) for tool in BUILT_IN.values()])
+
+
+@patch("/tools/{name:str}")
+async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool:
+    """Saves the tool's policy, which is under /admin/tool-policies with its history."""
+    if name not in BUILT_IN:
+        raise NotFound("tool")
+    catalogue, fields = request.node.catalogue, to_builtins(data)
+    if saved := await catalogue.named(ToolPolicy, name):
+        await catalogue.update(ToolPolicy, saved.id, fields, request.user.id)
+    else:
+        await catalogue.create(uuid4(), convert(fields | {"name": name}, ToolPolicy), request.user.id)
+    return _listed(request, BUILT_IN[name])
+
+
+def _listed(call: Call, tool: Tool) -> ListedTool:
+    policy = call.node.tools.policy(tool)
+    approval: Literal["always", "never"] = "always" if call.node.tools.needs_approval(tool) else "never"
+    about = tool.name, *tool.titles, tool.spec.description, tool.category, tool.risk
+    return ListedTool(*about, policy.enabled, approval, policy.timeout_ms)
+
+
+router = Router(
+    "/admin",
+    route_handlers=[
+        list_tools,
+        update_tool,
+        Resource(ToolPolicy).router("/tool-policies"),
+        Resource(Template).router("/templates"),
+    ],
+    opt=ADMIN,
+    tags=["Administration"],
+)

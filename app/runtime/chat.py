@@ -1,0 +1,84 @@
+"""What a thread's owner does to make the agent work, or stop: send, edit, regenerate, resolve and stop."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+from uuid import UUID, uuid4
+
+from app.log.change import Change
+from app.log.configuration import Catalogue
+from app.log.stream import Stream
+from app.runtime.loop import Loop
+from app.runtime.runner import Runner, Started
+from app.runtime.steps import apply
+from domain.access import owned
+from domain.configuration import Item
+from domain.errors import Conflict
+from domain.models import Model, route
+from domain.thread import files, pending, runs
+from domain.thread.events import ExitReason, Trigger, Version
+from domain.thread.state import Thread
+from domain.users import User
+
+
+class Say(NamedTuple):
+    """With `instead_of`, the version of a message, it replaces that exchange, and what is None stays as it was."""
+
+    text: str | None
+    file_ids: Sequence[UUID] | None = None
+    idempotency_key: str | None = None
+    instead_of: int | None = None
+
+
+class Chat(NamedTuple):
+    catalogue: Catalogue
+    runner: Runner
+
+    async def send(self, stream: Stream[Thread], user: Item[User], say: Say) -> Started:
+        """A repeated idempotency key gives the first run again."""
+        key = say.idempotency_key
+
+        def opening(loop: Loop, change: Change[Thread]) -> None:
+            thread = owned(change.state, user.id)
+            if key and key in thread.sends:
+                return
+            text, file_ids = say.text, say.file_ids
+            if say.instead_of is not None:
+                replaced = runs.prompt_at(thread, say.instead_of)
+                apply(runs.Rewind(replaced), change)
+                present = {file.file_id for file in (*thread.uploads.values(), *thread.artifacts.values())}
+                text = replaced.message.text if text is None else text
+                file_ids = (
+                    [a.id for a in replaced.message.attachments if a.id in present] if file_ids is None else file_ids
+                )
+            memories = [(Version(m.id, m.version), m.text) for m in loop.recollection.relevant(text or "")]
+            start, today = loop.setup.start(Trigger.USER_INPUT, self.runner.node, key), change.at.astimezone().date()
+            apply(runs.SendMessage(start, uuid4(), text or "", today, file_ids or (), memories), change)
+            self._check_model(thread, file_ids or ())
+
+        started = await self.runner.start(stream, user, opening, user.id)
+        return Started(owned(stream.state, user.id).sends[key]) if key and not started.run else started
+
+    async def resolve(
+        self, stream: Stream[Thread], user: Item[User], request_id: UUID, decision: pending.Decision, text: str
+    ) -> Started:
+        def opening(loop: Loop, change: Change[Thread]) -> None:
+            owned(change.state, user.id)
+            start = loop.setup.start(Trigger.PENDING_RESOLVED, self.runner.node)
+            apply(pending.ResolveRequest(request_id, decision, text, change.at, start), change)
+
+        return await self.runner.start(stream, user, opening, user.id)
+
+    async def stop(self, stream: Stream[Thread], user_id: UUID) -> None:
+        """Works on any node: the one that drives the run lets go when it sees the event."""
+
+        def decide(change: Change[Thread]) -> None:
+            owned(change.state, user_id)
+            apply(runs.EndRun(ExitReason.CANCELLED, stream.draft), change)
+
+        await stream.change(decide, user_id)
+
+    def _check_model(self, thread: Thread, file_ids: Sequence[UUID]) -> None:
+        """Refuses, rather than start a run that must fail or that would ignore a picture."""
+        model = route(self.catalogue.all(Model), thread.model_id, self.catalogue.settings.default_model_id)
+        if not model.value.images and any(files.with_id(thread, id).content.image for id in file_ids):
+            raise Conflict("model.no_images", f"The model {model.value.name} cannot see pictures. Choose one that can.")

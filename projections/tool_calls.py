@@ -1,0 +1,48 @@
+"""Every tool call that reached the dispatcher, with its outcome."""
+
+from collections.abc import Iterator
+from uuid import UUID
+
+import asyncpg
+
+from domain.events import Record
+from domain.thread.events import ToolAnswered
+from projections.tables import Page, Pool, Row, Table, Window, fetch_page
+
+TABLE = Table(
+    "tool_calls",
+    key=["position"],
+    columns={
+        "position": "bigint",
+        "id": "uuid",
+        "thread_id": "uuid",
+        "version": "bigint",
+        "tool": "text",
+        "risk": "text",
+        "status": "text",
+        "at": "timestamptz",
+    },
+    indexes=["(thread_id, position)"],
+)
+
+
+def project(record: Record, position: int) -> Iterator[Row]:
+    if isinstance(event := record.event, ToolAnswered) and not event.copied:
+        yield TABLE.row(
+            position=position,
+            id=event.call_id,
+            thread_id=record.originator_id,
+            version=record.originator_version,
+            tool=event.tool,
+            risk=event.risk,
+            status=event.status,
+            at=record.at,
+        )
+
+
+async def listed(pool: Pool, thread_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
+    if thread_id is None:
+        sql = "select *, position as cursor from tool_calls where position > $1 order by position"
+        return await fetch_page(pool, sql, window, window.after)
+    sql = "select *, position as cursor from tool_calls where thread_id = $1 and position > $2 order by position"
+    return await fetch_page(pool, sql, window, thread_id, window.after)
