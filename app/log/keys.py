@@ -17,31 +17,54 @@ from app.content.disk import write_durably
 from app.errors import SetupError
 from projections.tables import Connection
 
+KEY_ID_BYTES = 8
 _KEY_BYTES = 32
 
 
 class MasterKey:
+    """The file holds one key, or more during a rotation. Whatever a key wraps begins with that key's id."""
+
     def __init__(self, path: Path) -> None:
+        self.path = path
+        self._ciphers: dict[bytes, Cipher] = {}
+        self.reload()
+        self.current_id = next(iter(self._ciphers))
+        """The key that wraps from now on. `open_keys` makes it the one that wraps the root key."""
+
+    def reload(self) -> None:
+        self._ciphers = self._ciphers | {key_id: _cipher(key) for key_id, key in read_key_file(self.path).items()}
+
+    def wrap(self, plain: bytes) -> bytes:
+        key_id = self.current_id
+        return key_id + self._ciphers[key_id].encrypt(plain)
+
+    def open(self, wrapped: bytes) -> bytes:
+        key_id = wrapped[:KEY_ID_BYTES]
+        if key_id not in self._ciphers:
+            self.reload()  # a rotation was quicker than the news of it
+        if key_id not in self._ciphers:
+            raise ValueError("the master key that wrapped it is not in the file")
+        return self._ciphers[key_id].decrypt(wrapped[KEY_ID_BYTES:])
+
+    def follow(self, wrapped_root: bytes) -> bytes:
+        """Returns the root key, and goes on with the master key that wraps it."""
         try:
-            key = b64decode(path.read_bytes().strip(), validate=True)
-        except OSError as error:
+            root = self.open(wrapped_root)
+        except ValueError:
             raise SetupError(
-                f"The master key {path} cannot be read: {error.strerror}. The database holds data that "
-                "is sealed with it. Restore the file from a backup, or set LOBSTER_MASTER_KEY_FILE."
+                f"The master key {self.path} is not the one that this database was sealed with. "
+                "Restore the right file, or set LOBSTER_MASTER_KEY_FILE."
             ) from None
-        except binascii.Error:
-            key = b""
-        if len(key) != _KEY_BYTES:
-            raise SetupError(f"The master key {path} is damaged: it must be {_KEY_BYTES} bytes in base64.")
-        self.cipher = _cipher(key)
+        self.current_id = wrapped_root[:KEY_ID_BYTES]
+        return root
 
     def new_stream_key(self, stream_id: UUID) -> tuple[Cipher, bytes]:
-        key = os.urandom(_KEY_BYTES)
-        return _cipher(key), self.cipher.encrypt(stream_id.bytes + key)
+        key = new_key()
+        return _cipher(key), self.wrap(stream_id.bytes + key)
 
     def unwrap(self, stream_id: UUID, wrapped: bytes) -> Cipher:
         # The cipher takes no associated data, so the owner's id is sealed beside the key.
-        plain = self.cipher.decrypt(wrapped)
+        plain = self.open(wrapped)
         if plain[:-_KEY_BYTES] != stream_id.bytes:
             raise ValueError("the key is another stream's")
         return _cipher(plain[-_KEY_BYTES:])
@@ -62,28 +85,49 @@ class Keys:
 
 async def open_keys(connection: Connection, path: Path) -> Keys:
     """Makes a master key only for a database that holds nothing. Call this under the migration lock."""
-    wrapped = await connection.fetchval("select wrapped from root_key")
-    if wrapped is None:
-        if await connection.fetchval("select exists (select from events)"):
-            raise SetupError("The database holds events, but its table root_key is empty. Restore a backup.")
+    if await connection.fetchval("select not exists (select from root_key) and not exists (select from events)"):
         with contextlib.suppress(FileExistsError):
             await asyncio.to_thread(_create, path)
-    master = await asyncio.to_thread(MasterKey, path)
+        master = await asyncio.to_thread(MasterKey, path)
+        await connection.execute("insert into root_key (wrapped) values ($1)", master.wrap(new_key()))
+    return await read_keys(connection, path)
+
+
+async def read_keys(connection: Connection, path: Path) -> Keys:
+    wrapped = await connection.fetchval("select wrapped from root_key")
     if wrapped is None:
-        wrapped = master.cipher.encrypt(os.urandom(_KEY_BYTES))
-        await connection.execute("insert into root_key (wrapped) values ($1)", wrapped)
+        raise SetupError("The database holds events, but its table root_key is empty. Restore a backup.")
+    master = await asyncio.to_thread(MasterKey, path)
+    return Keys(master, master.follow(wrapped))
+
+
+def read_key_file(path: Path) -> dict[bytes, bytes]:
+    """The keys by their ids, oldest first."""
     try:
-        return Keys(master, master.cipher.decrypt(wrapped))
-    except ValueError:
+        keys = [b64decode(line, validate=True) for line in path.read_bytes().split()]
+    except OSError as error:
         raise SetupError(
-            f"The master key {path} is not the one that this database was sealed with. "
-            "Restore the right file, or set LOBSTER_MASTER_KEY_FILE."
+            f"The master key {path} cannot be read: {error.strerror}. The database holds data that "
+            "is sealed with it. Restore the file from a backup, or set LOBSTER_MASTER_KEY_FILE."
         ) from None
+    except binascii.Error:
+        keys = []
+    if {len(key) for key in keys} != {_KEY_BYTES}:
+        raise SetupError(f"The master key {path} is damaged: each line must be {_KEY_BYTES} bytes in base64.")
+    return {hmac.digest(key, b"key id", "sha256")[:KEY_ID_BYTES]: key for key in keys}
+
+
+def new_key() -> bytes:
+    return os.urandom(_KEY_BYTES)
+
+
+def key_file(*keys: bytes) -> bytes:
+    return b"".join(b64encode(key) + b"\n" for key in keys)
 
 
 def _create(path: Path) -> None:
     if not path.exists():
-        write_durably(path, b64encode(os.urandom(_KEY_BYTES)) + b"\n")
+        write_durably(path, key_file(new_key()))
 
 
 def _cipher(key: bytes) -> Cipher:
