@@ -5,6 +5,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 FORMAT = b"\x01"
+SALT_BYTES = 16
 _DIGEST_BYTES = 32
 _NO_DIGEST = bytes(_DIGEST_BYTES)
 
@@ -31,14 +32,27 @@ class State(NamedTuple):
 
 
 def link(previous: bytes | None, stream_id: UUID, version: int, topic: str, state: bytes) -> bytes:
-    """Needs no key. Only the last two fields vary in length, and a topic holds no line feed."""
+    """Needs no key."""
     clear, salted_digest, ciphertext = State.split(state)
+    return link_digests(previous, stream_id, version, topic, clear, sha256(ciphertext).digest(), salted_digest)
+
+
+def link_digests(
+    previous: bytes | None,
+    stream_id: UUID,
+    version: int,
+    topic: str,
+    clear: bytes,
+    ciphertext_digest: bytes,
+    salted_digest: bytes,
+) -> bytes:
+    """Only the last two fields vary in length, and a topic holds no line feed."""
     fields = (
         FORMAT,
         stream_id.bytes,
         version.to_bytes(8),
         previous or _NO_DIGEST,
-        sha256(ciphertext).digest(),
+        ciphertext_digest,
         salted_digest or _NO_DIGEST,
         topic.encode(),
         b"\n",

@@ -57,3 +57,9 @@ async def open_storage(environment: Environment) -> AsyncIterator[Storage]:
             yield Storage(url, pool, keys, private)
         finally:
             pool.terminate()
+
+
+def require_data(environment: Environment) -> None:
+    """A mistyped folder must not be taken for an empty, intact log."""
+    if not environment.database_url and not (environment.data_dir / "postgres").is_dir():
+        raise SetupError(f"There is no Lobster data in {environment.data_dir}. Set LOBSTER_DATA_DIR.")

@@ -1,0 +1,1 @@
+"""Signed checkpoints of the log, evidence bundles, and what follows a restore."""

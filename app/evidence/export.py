@@ -1,0 +1,147 @@
+"""Makes a thread's evidence bundle."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping, Sequence
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import NamedTuple
+from uuid import UUID
+
+import asyncpg
+from eventsourcing.persistence import Cipher
+from msgspec import json
+
+from app.content.blobs import Blobs
+from app.evidence.archive import SealedArchive
+from app.evidence.attachments import Request, attachments
+from app.evidence.checkpoints import Checkpoints
+from app.evidence.signing import EvidenceError
+from app.evidence.tree import StoredTree
+from app.log.chain import SALT_BYTES, State, link
+from app.log.log import Log
+from app.log.requests import Requests
+from domain import evidence_report as report
+from domain.errors import Refusal
+from domain.events import Code
+from domain.evidence import Checkpoint
+from domain.evidence_bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manifest
+from domain.evidence_tree import is_included
+
+_PAGE = 100
+_EVENTS = """
+select originator_version, topic, state, hash from events
+where originator_id = $1 and originator_version between $2 and $3 order by originator_version
+"""
+_LAST_EVENT = """
+select originator_version, notification_id, hash, wrapped from events left join stream_keys using (originator_id)
+where originator_id = $1 order by originator_version desc limit 1
+"""
+
+
+class Bundles(NamedTuple):
+    log: Log
+    checkpoints: Checkpoints
+    blobs: Blobs
+    requests: Requests
+
+    async def export(self, thread_id: UUID) -> AsyncIterator[bytes]:
+        """The bundle's bytes. Raises EvidenceError, before the first of them, if the thread is not as signed."""
+        last = await self.log.pool.fetchrow(_LAST_EVENT, thread_id)
+        if last is None:
+            raise EvidenceError("The thread's events are gone.")
+        version, position, last_hash, wrapped_key = last
+        checkpoint = await self.checkpoints.advance()
+        async with self.log.pool.acquire() as connection:
+            proof = await StoredTree(connection).proof(position, checkpoint.size)
+        if not is_included(last_hash, position - 1, proof, checkpoint.size, bytes.fromhex(checkpoint.root)):
+            raise EvidenceError(f"The log around position {position} is not what was signed.")
+        line, path = self.checkpoints.signer.line(checkpoint), [digest.hex() for digest in proof]
+        manifest = Manifest(1, thread_id, datetime.now(UTC), version, position, line, path)
+        export = _Export(self, manifest, checkpoint, last_hash, self.log.mapper(thread_id, wrapped_key).cipher)
+        return export.write(await export.survey())
+
+
+class _Export(NamedTuple):
+    parts: Bundles
+    manifest: Manifest
+    checkpoint: Checkpoint
+    last_hash: bytes
+    cipher: Cipher | None
+
+    async def survey(self) -> dict[str, Code | Request]:
+        """Checks the thread's chain, and finds its files and requests."""
+        found: dict[str, Code | Request] = {}
+        async for events in self._pages():
+            for attached in await asyncio.to_thread(self._attached, events):
+                found |= attached
+        return found
+
+    async def write(self, attached: Mapping[str, Code | Request]) -> AsyncIterator[bytes]:
+        archive = SealedArchive(self.parts.checkpoints.signer)
+        async for name, content in self._members(attached):
+            async for written in archive.add(name, content):
+                yield written
+        yield await archive.close()
+
+    async def _members(
+        self, attached: Mapping[str, Code | Request]
+    ) -> AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]:
+        for path, attachment in attached.items():
+            try:
+                content = await self._read(path, attachment)
+            except Refusal:
+                self.manifest.unavailable.append(path)
+            else:
+                yield path, content
+        yield EVENTS, (await asyncio.to_thread(json.Encoder().encode_lines, page) async for page in self._pages())
+        yield REPORT, self._report()
+        yield MANIFEST, json.format(json.encode(self.manifest))
+
+    async def _read(self, path: str, attachment: Code | Request) -> bytes:
+        assert self.cipher
+        if not isinstance(attachment, Request):
+            return await self.parts.blobs.get(self.manifest.thread_id, self.cipher, attachment)
+        body = await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
+        if (await asyncio.to_thread(sha256, body)).hexdigest() != attachment.digest:
+            self.manifest.expanded.append(path)
+        return body
+
+    def _attached(self, events: Sequence[BundledEvent]) -> list[dict[str, Code | Request]]:
+        return [attachments(self.manifest.thread_id, event) if self.cipher else {} for event in events]
+
+    async def _report(self) -> AsyncIterator[bytes]:
+        def sections(events: Sequence[BundledEvent]) -> bytes:
+            return "".join(map(report.section, events, self._attached(events))).encode()
+
+        yield report.opening(self.manifest, self.checkpoint, erased=not self.cipher).encode()
+        async for events in self._pages():
+            yield await asyncio.to_thread(sections, events)
+
+    async def _pages(self) -> AsyncIterator[list[BundledEvent]]:
+        """Every reading checks the chain, so that nothing is sealed that was changed after the survey."""
+        manifest, previous = self.manifest, None
+        for first in range(1, manifest.version + 1, _PAGE):
+            last = min(first + _PAGE - 1, manifest.version)
+            if rows := await self.parts.log.pool.fetch(_EVENTS, manifest.thread_id, first, last):
+                yield await asyncio.to_thread(self._opened, rows, previous)
+                previous = rows[-1]["hash"]
+        if previous != self.last_hash:
+            raise EvidenceError("The thread's last event is not the one that was signed.")
+
+    def _opened(self, rows: Sequence[asyncpg.Record], previous: bytes | None) -> list[BundledEvent]:
+        events = []
+        for version, topic, state, digest in rows:
+            salt = sealed = None
+            try:
+                if link(previous, self.manifest.thread_id, version, topic, state) != digest:
+                    raise EvidenceError(f"Version {version} of the thread does not match its hash.")
+                clear, salted_digest, ciphertext = State.split(state)
+                if ciphertext and self.cipher:
+                    plain = self.cipher.decrypt(ciphertext)
+                    salt, sealed = plain[:SALT_BYTES].hex(), plain[SALT_BYTES:].decode()
+            except ValueError:
+                raise EvidenceError(f"Version {version} of the thread cannot be read.") from None
+            digests = sha256(ciphertext).hexdigest(), salted_digest.hex()
+            events.append(BundledEvent(version, topic, digest.hex(), clear.decode(), *digests, salt, sealed))
+            previous = digest
+        return events
