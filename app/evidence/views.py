@@ -2,8 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from app.log.log import PAGE
-from app.log.mapper import KEYLESS
+from app.log.feed import Feed
 from projections.tables import Connection, Projection
 
 
@@ -15,14 +14,11 @@ async def view_faults(connection: Connection, projection: Projection) -> AsyncIt
         yield f"The tables of `{projection.name}` are missing or of another version. Run `lobster rebuild`."
         return
     await connection.execute("set local search_path = pg_temp, public;" + projection.ddl)
-    events = await connection.cursor(
-        """select notification_id, originator_id, originator_version, topic, state from events
-        where notification_id <= $1 order by notification_id""",
-        position,
-    )
-    while rows := await events.fetch(PAGE):
-        await projection.apply(connection, [(at, KEYLESS.read(*stored)) for at, *stored in rows])
-    for table in (view.TABLE for view in projection.views):
+    feed, reached = Feed(projection.unseals, None), 0
+    while reached < position and (batch := await feed.after(connection, reached)).end > reached:
+        await projection.apply(connection, (entry for entry in batch.entries if entry.position <= position))
+        reached = batch.end
+    for table in projection.tables:
         live, due = f"table {projection.name}.{table.name}", f"table pg_temp.{table.name}"
         differing = f"({live} except {due}) union all ({due} except {live})"
         keys = f"select distinct concat_ws(', ', {', '.join(table.key)}) from ({differing}) as differing"  # noqa: S608
