@@ -8,6 +8,10 @@ from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
 from app.environment import Environment
+from app.evidence import checkpoints
+from app.evidence.checkpoints import Checkpoints
+from app.evidence.restore import Restore
+from app.evidence.syslog import Syslog
 from app.identity.accounts import Accounts
 from app.identity.sessions import Sessions
 from app.log.audit import Audit
@@ -16,6 +20,7 @@ from app.log.log import Log
 from app.log.projector import Projector
 from app.log.repository import Repository
 from app.log.requests import Requests
+from app.log.rotation import KeyFollower
 from app.log.storage import Storage, open_storage
 from app.memories import Memories
 from app.models.gateway import Gateway
@@ -36,6 +41,7 @@ from app.tools.dispatcher import Dispatcher
 from app.tools.registry import Registry
 from app.tools.tool import Services
 from domain.agents import Agent
+from domain.evidence_syslog import SyslogReceiver
 from domain.models import Model
 from domain.settings import Settings
 from domain.skills import Skill
@@ -45,7 +51,7 @@ from domain.tools import ToolPolicy
 from domain.users import User
 from projections import SEARCH, VIEWS
 
-KINDS = (Settings, Model, User, Agent, Skill, Template, ToolPolicy)
+KINDS = (Settings, Model, User, Agent, Skill, Template, ToolPolicy, SyslogReceiver)
 
 
 class Node:
@@ -85,13 +91,22 @@ class Node:
         self.forks = Forks(self.threads, self.blobs)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
         self.erasure = Erasure(self.threads, self.blobs, self.audit, (self.views, self.search_index))
+        self.checkpoints = Checkpoints(storage.pool, storage.keys, environment.checkpoint_dir)
+        self.restore = Restore(self.log, self.checkpoints, self.blobs, self.audit, [self.recovery.end_all])
 
     def start_serving(self) -> None:
         """Starts the work that a server does unasked, and a short command does not."""
-        self.tasks.every(1, self.recovery.sweep)
+        self.tasks.every(1, self._recover)
         self.tasks.every(1, self.search_index.catch_up)
+        self.tasks.every(1, KeyFollower(self.log).follow)
+        self.tasks.every(checkpoints.INTERVAL_S, self.checkpoints.keep_up)
+        self.tasks.every(checkpoints.INTERVAL_S, Syslog(self.catalogue, self.views, self.checkpoints.signer).forward)
         if self.storage.private:
             self.tasks.every(2, self._revive_database)
+
+    async def _recover(self) -> None:
+        if not self.checkpoints.fault:
+            await self.recovery.sweep()
 
     async def _revive_database(self) -> None:
         if self.storage.private and not self.log.writer.connected.is_set():
@@ -99,11 +114,13 @@ class Node:
 
 
 @asynccontextmanager
-async def open_node(environment: Environment) -> AsyncIterator[Node]:
+async def open_node(environment: Environment, *, restoring: bool = False) -> AsyncIterator[Node]:
     """Runs that are active when it closes are taken over, as after a crash."""
     async with open_storage(environment) as storage:
         node = Node(environment, storage)
         try:
+            if not restoring:
+                await node.checkpoints.require_intact()
             node.tasks.every(0.5, node.log.writer.run)
             await node.views.rebuild(only_if_outdated=True)
             await node.search_index.restart_if_outdated()

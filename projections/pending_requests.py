@@ -66,3 +66,7 @@ async def thread_of(pool: Pool, request_id: UUID) -> UUID | None:
 async def threads_with_expired(pool: Pool) -> list[UUID]:
     sql = "select distinct thread_id from pending_requests where resolution is null and expires_at <= now() limit 100"
     return [row[0] for row in await pool.fetch(sql)]
+
+
+async def open_threads(pool: Pool) -> list[UUID]:
+    return [row[0] for row in await pool.fetch("select distinct thread_id from pending_requests where resolution is null")]

@@ -78,3 +78,7 @@ async def without_other_owner(pool: Pool, node_lock_space: int, own_node: int) -
         node_lock_space,
         own_node,
     )
+
+
+async def active_threads(pool: Pool) -> list[UUID]:
+    return [row[0] for row in await pool.fetch("select thread_id from runs where exit_reason is null")]

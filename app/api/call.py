@@ -77,6 +77,8 @@ async def guard(call: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHand
 def require_database(node: Node) -> None:
     if not node.log.writer.connected.is_set():
         raise Unavailable("database.unreachable", "The database cannot be reached. Try again shortly.")
+    if node.checkpoints.fault:
+        raise Unavailable("log.mismatch", "The log does not match its checkpoints. An operator must look into it.")
 
 
 def _token(call: Call) -> str | None:

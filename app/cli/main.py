@@ -1,7 +1,7 @@
 """The commands and their options. Each imports its work when it runs, so that `--help` is quick."""
 
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import click
 import uvloop
@@ -45,12 +45,55 @@ def rebuild() -> None:
 
 
 @main.command()
-def verify() -> None:
-    """Check the whole log, and exit 1 if it was changed. Safe while servers run."""
-    from app.cli import upkeep
+@click.argument("bundle", required=False, type=click.File("rb"))
+@click.option("--public-key", metavar="HEX", help="Trust this key, and do without the master key.")
+@click.option("--checkpoint", "kept", type=click.File("rb"), help="A file with checkpoints that you kept.")
+@click.option("--views", is_flag=True, help="Also compare the views with the log.")
+def verify(bundle: IO[bytes] | None, public_key: str | None, kept: IO[bytes] | None, views: bool) -> None:
+    """Check the whole log, or an evidence bundle, and exit 1 if it was changed. Safe while servers run."""
+    from app.cli import verification
 
-    if not _run(upkeep.verify(Environment.read())):
+    key = verification.parse_key(public_key) if public_key is not None else None
+    if bundle is None:
+        intact = _run(verification.verify_log(Environment.read(), key, kept, views=views))
+    elif key and not kept and not views:
+        intact = verification.verify_bundle(bundle, key)
+    else:
+        raise click.UsageError("A bundle is checked with --public-key, and no other option.")
+    if not intact:
         raise SystemExit(1)
+
+
+@main.command("accept-restore")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def accept_restore(yes: bool) -> None:
+    """Put on record that the log is behind its checkpoints, so that servers start again."""
+    from app.cli import repair
+
+    _run(repair.accept_restore(Environment.read(), confirmed=yes))
+
+
+@main.command("rebuild-tree")
+def rebuild_tree() -> None:
+    """Rebuild the table `subtrees` from the log. Safe while servers run."""
+    from app.cli import repair
+
+    _run(repair.rebuild_tree(Environment.read()))
+
+
+@main.command("master-key")
+@click.argument("step", type=click.Choice(["add", "rotate", "retire"]))
+def master_key(step: str) -> None:
+    """Replace the master key. Each step is safe while servers run, and may be run again.
+
+    \b
+    add     Adds a new key to the file. Back the file up, and copy it to every node.
+    rotate  Wraps every key with the new one.
+    retire  Takes the old key out of the file.
+    """
+    from app.cli import master_key
+
+    _run(master_key.take_step(Environment.read(), step))
 
 
 @main.command("add-model")

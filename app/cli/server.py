@@ -65,6 +65,8 @@ async def serve(environment: Environment, host: str, port: int) -> None:
             gc.set_threshold(20_000)
             await server.serve([listener])
             await node.runner.hand_over()
+            await node.tasks.close()
+            await node.checkpoints.close()
 
 
 async def _greet(node: Node, environment: Environment, url: str) -> None:

@@ -16,6 +16,15 @@ def write_durably(path: Path, data: bytes) -> None:
     _sync(path.parent)
 
 
+def replace_durably(path: Path, data: bytes) -> None:
+    """A reader finds the old content or the new. Writers must take turns."""
+    draft = path.with_name(f".next-{path.name}")
+    draft.unlink(missing_ok=True)
+    write_durably(draft, data)
+    draft.replace(path)
+    _sync(path.parent)
+
+
 def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)

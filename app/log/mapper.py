@@ -11,11 +11,10 @@ from uuid import UUID
 from eventsourcing.persistence import Cipher, Mapper, StoredEvent, Transcoder
 from msgspec import Struct, json, structs
 
-from app.log.chain import State
+from app.log.chain import SALT_BYTES, State
 from domain.events import Code, Event, Record
 from domain.topics import EVENT_TYPES
 
-_SALT_BYTES = 16
 _CLEAR_TYPES = (UUID, int, float, bool, datetime, NoneType, Code, Ellipsis)
 
 
@@ -73,7 +72,7 @@ class EventMapper(Mapper[UUID]):
         if layout.sealed:
             assert self.cipher, "an erased stream takes no content"
             content = self.transcoder.encode({name: getattr(event, name) for name in layout.sealed})
-            salted = os.urandom(_SALT_BYTES) + content
+            salted = os.urandom(SALT_BYTES) + content
             state = State(clear, sha256(salted).digest(), self.cipher.encrypt(salted))
         else:
             state = State(clear)
@@ -88,7 +87,7 @@ class EventMapper(Mapper[UUID]):
         clear, _, ciphertext = State.split(state)
         fields = clear
         if ciphertext and self.cipher:  # two JSON objects become one
-            fields = b"%b,%b" % (clear[:-1], self.cipher.decrypt(ciphertext)[_SALT_BYTES + 1 :])
+            fields = b"%b,%b" % (clear[:-1], self.cipher.decrypt(ciphertext)[SALT_BYTES + 1 :])
         stamp = _decode_stamp(clear)
         return Record(stream_id, version, stamp.at, stamp.actor_id, LAYOUTS[topic].decode(fields).upcast())
 

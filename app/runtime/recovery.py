@@ -19,6 +19,7 @@ from app.log.repository import Repository
 from app.runtime.loop import Loop
 from app.runtime.runner import Runner
 from app.runtime.steps import apply
+from domain.events import Code
 from domain.thread.events import ExitReason, Trigger
 from domain.thread.pending import ExpireRequests
 from domain.thread.runs import EndRun, RecoverRun
@@ -46,6 +47,12 @@ class Recovery(NamedTuple):
         for error in filter(None, await asyncio.gather(*work, return_exceptions=True)):
             log.error("recovery.failed", exc_info=error)
 
+    async def end_all(self) -> None:
+        """After a restore, nobody knows how far the work got. So runs end with no successor, and requests close."""
+        await self.views.catch_up()
+        for thread_id in {*await runs.active_threads(self.log.pool), *await pending_requests.open_threads(self.log.pool)}:
+            await (await self.threads.fresh(thread_id)).change(_end_after_restore)
+
     async def _recover(self, lost_run_id: UUID, thread_id: UUID, user_id: UUID) -> None:
         stream, user = await self.threads.get(thread_id), await self.catalogue.get(User, user_id)
 
@@ -70,3 +77,8 @@ class Recovery(NamedTuple):
     async def _expire(self, thread_id: UUID) -> None:
         stream = await self.threads.get(thread_id)
         await stream.change(lambda change: apply(ExpireRequests(change.at), change))
+
+
+def _end_after_restore(change: Change[Thread]) -> None:
+    why = "The server was restored from a backup. Check what was already done before you go on."
+    apply(EndRun(ExitReason.ERROR, change.stream.draft, Code("log.restored"), why), change)
