@@ -25,8 +25,6 @@ class Manifest(Struct, frozen=True):
     proof: list[str]
     unavailable: list[str] = []
     """Files and requests that the server could not read."""
-    expanded: list[str] = []
-    """Requests with pictures filled in. The recorded digest is of the form that only refers to them."""
 
 
 class BundledEvent(Struct, frozen=True, gc=False):

@@ -69,4 +69,6 @@ async def threads_with_expired(pool: Pool) -> list[UUID]:
 
 
 async def open_threads(pool: Pool) -> list[UUID]:
-    return [row[0] for row in await pool.fetch("select distinct thread_id from pending_requests where resolution is null")]
+    return [
+        row[0] for row in await pool.fetch("select distinct thread_id from pending_requests where resolution is null")
+    ]

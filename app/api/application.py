@@ -10,7 +10,21 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from app.api import admin, audit, auth, evidence, files, memories, messages, pending, problems, runs, skills, threads, tools
+from app.api import (
+    admin,
+    audit,
+    auth,
+    evidence,
+    files,
+    memories,
+    messages,
+    pending,
+    problems,
+    runs,
+    skills,
+    threads,
+    tools,
+)
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
 from app.api.sse import OpenStreams

@@ -88,7 +88,7 @@ class _Export(NamedTuple):
     ) -> AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]:
         for path, attachment in attached.items():
             try:
-                content = await self._read(path, attachment)
+                content = await self._read(attachment)
             except Refusal:
                 self.manifest.unavailable.append(path)
             else:
@@ -97,14 +97,11 @@ class _Export(NamedTuple):
         yield REPORT, self._report()
         yield MANIFEST, json.format(json.encode(self.manifest))
 
-    async def _read(self, path: str, attachment: Code | Request) -> bytes:
+    async def _read(self, attachment: Code | Request) -> bytes:
         assert self.cipher
         if not isinstance(attachment, Request):
             return await self.parts.blobs.get(self.manifest.thread_id, self.cipher, attachment)
-        body = await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
-        if (await asyncio.to_thread(sha256, body)).hexdigest() != attachment.digest:
-            self.manifest.expanded.append(path)
-        return body
+        return await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
 
     def _attached(self, events: Sequence[BundledEvent]) -> list[dict[str, Code | Request]]:
         return [attachments(self.manifest.thread_id, event) if self.cipher else {} for event in events]

@@ -71,7 +71,7 @@ def _check_bounds(members: list[zipfile.ZipInfo]) -> None:
 def _check_events(archive: zipfile.ZipFile, manifest: Manifest) -> tuple[bytes, bool]:
     """Returns the last hash, and whether the thread is erased."""
     digest, version, erased, members = b"", 0, False, set(archive.namelist())
-    unavailable, expanded, first_lack = set(manifest.unavailable), set(manifest.expanded), None
+    unavailable, first_lack = set(manifest.unavailable), None
     for version, event in enumerate(_events(archive), 1):
         salted_digest = bytes.fromhex(event.salted_digest)
         digests = bytes.fromhex(event.ciphertext_digest), salted_digest
@@ -85,7 +85,7 @@ def _check_events(archive: zipfile.ZipFile, manifest: Manifest) -> tuple[bytes, 
         for path, attachment in attachments(manifest.thread_id, event).items():
             if path not in members:
                 first_lack = first_lack or (None if path in unavailable else path)
-            elif isinstance(attachment, Request) and path not in expanded:
+            elif isinstance(attachment, Request):
                 _check_request(archive, path, attachment)
         erased = event.topic == StreamErased.topic
     if version != manifest.version:

@@ -50,7 +50,10 @@ class Recovery(NamedTuple):
     async def end_all(self) -> None:
         """After a restore, nobody knows how far the work got. So runs end with no successor, and requests close."""
         await self.views.catch_up()
-        for thread_id in {*await runs.active_threads(self.log.pool), *await pending_requests.open_threads(self.log.pool)}:
+        for thread_id in {
+            *await runs.active_threads(self.log.pool),
+            *await pending_requests.open_threads(self.log.pool),
+        }:
             await (await self.threads.fresh(thread_id)).change(_end_after_restore)
 
     async def _recover(self, lost_run_id: UUID, thread_id: UUID, user_id: UUID) -> None:

@@ -15,7 +15,7 @@ from tests.support.postgres import query
 
 async def titles(environment, streams):
     async with open_node(environment) as node:
-        return {(await node.threads.fresh(stream.id)).state.title for stream in streams}
+        return {(await node.threads.fresh(stream.id)).state.title.title for stream in streams}
 
 
 async def test_the_key_is_replaced_under_a_busy_node_and_nothing_else_changes(
