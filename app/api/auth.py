@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from app.api.call import COOKIE, PUBLIC, SIGNED_IN, Call, require_database
 from app.identity.sessions import LIFETIME
 from domain.configuration import Name
-from domain.users import Password, Role
+from domain.users import Password
 
 
 class Credentials(Struct, forbid_unknown_fields=True):
@@ -37,7 +37,7 @@ class Session(Struct):
 class Me(Struct):
     id: UUID
     username: str
-    roles: list[Role]
+    roles: list[str]
     department_id: UUID | None
 
 

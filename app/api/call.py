@@ -12,18 +12,24 @@ from app.node import Node
 from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Forbidden, NotFound, Unavailable
+from domain.permissions import Permission
 from domain.thread.state import Thread
-from domain.users import Role, User
+from domain.users import User
 
 COOKIE = "lobster_session"
 CSRF_HEADER = "x-requested-with"
 
-# A route declares one of these as its `opt`. One that declares none is refused.
-PUBLIC = {"role": "public"}
-SIGNED_IN = {"role": None}
-USER = {"role": Role.USER}
-ADMIN = {"role": Role.ADMIN}
-AUDITOR = {"role": Role.AUDITOR}
+
+def needs(permission: Permission) -> dict[str, Any]:
+    return {"rule": permission}
+
+
+# A route declares `needs(...)` or one of these as its `opt`. One that declares nothing is refused.
+PUBLIC = {"rule": "public"}
+SIGNED_IN = {"rule": None}
+USER = needs(Permission.CHAT)
+ADMIN = needs(Permission.SYSTEM_MANAGE)
+AUDITOR = needs(Permission.AUDIT_READ)
 
 
 class Call(Request[Item[User], str, Any]):
@@ -39,6 +45,14 @@ class Call(Request[Item[User], str, Any]):
     @property
     def address(self) -> str:
         return self.client.host if self.client else ""
+
+    @property
+    def permissions(self) -> frozenset[Permission]:
+        return self.node.catalogue.permissions(self.user.value)
+
+    async def check_access(self) -> None:
+        """Refuses if the caller may no longer use this route. For replies that stay open."""
+        await self.node.accounts.authenticate(self.auth, self.route_handler.opt["rule"])
 
     def header(self, name: bytes) -> str | None:
         """Cheaper than `headers`, which decodes them all."""
@@ -64,14 +78,13 @@ class Call(Request[Item[User], str, Any]):
 
 async def guard(call: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     assert isinstance(call, Call)
-    role = handler.opt["role"]
-    if role == PUBLIC["role"]:
+    rule = handler.opt["rule"]
+    if rule == PUBLIC["rule"]:
         return
     node = call.node
     require_database(node)
     token = _token(call)
-    call.scope["user"], call.scope["auth"] = await node.accounts.authenticate(token, role), token
-    await node.catalogue.settle()
+    call.scope["user"], call.scope["auth"] = await node.accounts.authenticate(token, rule), token
 
 
 def require_database(node: Node) -> None:

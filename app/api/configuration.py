@@ -1,20 +1,23 @@
 """The routes that every kind of configuration gets, with schemas derived from its Struct."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, Generic
+from typing import Annotated, Any, Generic
 from uuid import UUID, uuid4
 
 from litestar import Router, delete, get, patch, post
-from msgspec import UNSET, Struct, UnsetType, convert, defstruct, structs, to_builtins
+from litestar.handlers import HTTPRouteHandler
+from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert, defstruct, structs, to_builtins
 
-from app.api.call import Call
+from app.api.call import Call, needs
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
-from domain.configuration import C, ConfigurationSaved, Item
-from domain.errors import NotFound
+from app.log.configuration import SINGLETONS
+from app.log.listing import list_items
+from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fields, settable
+from domain.errors import Invalid, NotFound
 from domain.events import Record
-from projections import configuration
-from projections.tables import Page
+from domain.permissions import to_manage
+from projections.tables import LAST, Page
 
 MASK = "********"
 """Stands for a stored secret. Sending it back keeps the secret."""
@@ -25,11 +28,19 @@ class Revision(Struct):
     at: datetime
     actor_id: UUID | None
     value: dict[str, Any] | None
+    """Null where the item was removed."""
     changed_secrets: list[str]
 
 
+class RollBack(Struct, forbid_unknown_fields=True):
+    to_version: Annotated[int, Meta(ge=1, le=LAST)]
+    version: int | None = None
+    secrets: dict[str, Any] = {}
+    """Secrets have no history. They stay as they are, unless they are given here."""
+
+
 class Resource(Generic[C]):
-    """Subclass this where a kind needs more than saving."""
+    """Subclass this where a kind needs more than saving. An import does not pass through it."""
 
     def __init__(self, kind: type[C]) -> None:
         self.kind = kind
@@ -37,6 +48,7 @@ class Resource(Generic[C]):
         self.shown: Any = defstruct(f"Saved{name}", [("id", UUID), ("version", int), *fields])
         optional = [(field, annotation | UnsetType, UNSET) for field, annotation in [("version", int), *fields]]
         self.changes: Any = defstruct(f"{name}Changes", optional, forbid_unknown_fields=True)
+        self.reading, self.writing = map(needs, to_manage(kind.area or kind.kind))
 
     async def create(self, call: Call, value: C) -> Item[C]:
         return await call.node.catalogue.create(uuid4(), value, call.user.id)
@@ -45,15 +57,29 @@ class Resource(Generic[C]):
         return await call.node.catalogue.update(self.kind, item_id, fields, call.user.id, version)
 
     async def remove(self, call: Call, item_id: UUID) -> None:
-        await call.node.catalogue.remove(self.kind, item_id, call.user.id)
+        version = call.query_params.get("version")
+        await call.node.catalogue.remove(self.kind, item_id, call.user.id, convert(version, int | None, strict=False))
 
     async def change(self, call: Call, item_id: UUID, changes: Struct) -> Any:
-        fields = to_builtins(changes)
+        fields = settable(self.kind, to_builtins(changes))
         for name in self.kind.secret_fields:
             if fields.get(name) == MASK:
                 del fields[name]
         version = fields.pop("version", None)
-        return (await self.show(call, [await self.update(call, item_id, fields, version)]))[0]
+        return await self.show_one(call, await self.update(call, item_id, fields, version))
+
+    async def roll_back(self, call: Call, item_id: UUID, order: RollBack) -> Any:
+        await self.find(call, item_id)
+        stored = (await call.node.log.pick([(item_id, order.to_version)])).get((item_id, order.to_version))
+        if not (stored and isinstance(saved := stored.record.event, ConfigurationSaved)):
+            raise NotFound("version")
+        fields = public_fields(parsed(self.kind, saved.value))  # a field that is newer goes back to its default
+        fields |= {name: order.secrets[name] for name in self.kind.secret_fields if name in order.secrets}
+        try:
+            changes = convert(fields | ({} if order.version is None else {"version": order.version}), self.changes)
+        except ValidationError as error:
+            raise Invalid("request.invalid", str(error)) from None
+        return await self.change(call, item_id, changes)
 
     async def show(self, call: Call, items: list[Item[C]]) -> list[Any]:
         held: Mapping[UUID, list[str]] = await call.node.catalogue.secret_names([item.id for item in items])
@@ -66,61 +92,97 @@ class Resource(Generic[C]):
             for item in items
         ]
 
+    async def show_one(self, call: Call, item: Item[C]) -> Any:
+        return (await self.show(call, [item]))[0]
+
     async def find(self, call: Call, item_id: UUID) -> Item[C]:
-        if item := await call.node.catalogue.get(self.kind, item_id, fresh=True):
+        catalogue = call.node.catalogue
+        if item := await catalogue.get(self.kind, item_id, fresh=True):
             return item
+        if SINGLETONS.get(self.kind) == item_id:
+            return catalogue.only(self.kind)
         raise NotFound(self.kind.kind)
 
     def router(self, path: str) -> Router:
-        # The handlers' annotations are values, made for this kind, which the type checker cannot follow.
+        if self.kind in SINGLETONS:
+            return Router(path, route_handlers=self._item_routes("", lambda _: SINGLETONS[self.kind]))
+        item_routes = self._item_routes("/{item_id:uuid}", lambda call: call.path_params["item_id"])
+        return Router(path, route_handlers=[*self._collection_routes(), *item_routes])
+
+    # The handlers' annotations are values, made for this kind, which the type checker cannot follow.
+
+    def _collection_routes(self) -> list[HTTPRouteHandler]:
         kind: Any = self.kind
-        shown, changes, noun = self.shown, self.changes, self.kind.kind
+        shown, noun = self.shown, self.kind.kind
 
-        @get("/", name=f"list_{noun}s")
-        async def list_items(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[shown]:  # type: ignore[valid-type]
+        @get("/", name=f"list_{noun}s", opt=self.reading)
+        async def list_all(
+            request: Call, name: str | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
+        ) -> Page[shown]:  # type: ignore[valid-type]
+            """Oldest first. With `name`, only the item of that name."""
             node = request.node
-            page = await configuration.of_kind(await node.views.settled(), noun, window(limit, cursor))
-            stored = await node.log.pick((row["id"], row["version"]) for row in page.items)
-            items = [self._item(stored[row["id"], row["version"]].record) for row in page.items]
-            return Page(await self.show(request, items), page.next)
+            if name is None:
+                page = await list_items(node.log, node.views, kind, window(limit, cursor))
+            else:
+                page = Page([item] if (item := await node.catalogue.named(kind, name)) else [])
+            return Page(await self.show(request, page.items), page.next)
 
-        @post("/", name=f"create_{noun}")
+        @post("/", name=f"create_{noun}", opt=self.writing)
         async def create_item(request: Call, data: kind) -> shown:  # type: ignore[valid-type]
-            return (await self.show(request, [await self.create(request, data)]))[0]  # type: ignore[no-any-return]
+            value = parsed(kind, settable(kind, to_builtins(data)))
+            return await self.show_one(request, await self.create(request, value))  # type: ignore[no-any-return]
 
-        @get("/{item_id:uuid}", name=f"get_{noun}")
-        async def get_item(request: Call, item_id: UUID) -> shown:  # type: ignore[valid-type]
-            return (await self.show(request, [await self.find(request, item_id)]))[0]  # type: ignore[no-any-return]
-
-        @patch("/{item_id:uuid}", name=f"update_{noun}")
-        async def update_item(request: Call, item_id: UUID, data: changes) -> shown:  # type: ignore[valid-type]
-            """Change the given fields. With `version`, it is refused if someone changed the item since."""
-            return await self.change(request, item_id, data)  # type: ignore[no-any-return]
-
-        @delete("/{item_id:uuid}", name=f"delete_{noun}")
-        async def delete_item(request: Call, item_id: UUID) -> None:
+        @delete("/{item_id:uuid}", name=f"delete_{noun}", opt=self.writing)
+        async def delete_item(request: Call, item_id: UUID, version: int | None = None) -> None:
+            """With `version`, it is refused if someone changed the item since."""
             await self.remove(request, item_id)
 
-        @get("/{item_id:uuid}/history", name=f"list_{noun}_history")
-        async def list_history(
-            request: Call, item_id: UUID, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
-        ) -> Page[Revision]:
-            return await history(request, await self.find(request, item_id), limit, cursor)
+        return [list_all, create_item, delete_item]
 
-        return Router(path, route_handlers=[list_items, create_item, get_item, update_item, delete_item, list_history])
+    def _item_routes(self, path: str, id_of: Callable[[Call], UUID]) -> list[HTTPRouteHandler]:
+        shown, changes, noun = self.shown, self.changes, self.kind.kind
 
-    def _item(self, record: Record) -> Item[C]:
-        assert isinstance(record.event, ConfigurationSaved)
-        return Item(record.originator_id, record.originator_version, convert(record.event.value, self.kind))
+        @get(f"{path}/", name=f"get_{noun}", opt=self.reading)
+        async def get_item(request: Call) -> shown:  # type: ignore[valid-type]
+            return await self.show_one(request, await self.find(request, id_of(request)))  # type: ignore[no-any-return]
+
+        @patch(f"{path}/", name=f"update_{noun}", opt=self.writing)
+        async def update_item(request: Call, data: changes) -> shown:  # type: ignore[valid-type]
+            """Change the given fields. With `version`, it is refused if someone changed the item since."""
+            return await self.change(request, id_of(request), data)  # type: ignore[no-any-return]
+
+        @get(f"{path}/history", name=f"list_{noun}_history", opt=self.reading)
+        async def list_history(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[Revision]:
+            return await history(request, await self.find(request, id_of(request)), limit, cursor)
+
+        @post(f"{path}/roll-back", name=f"roll_back_{noun}", opt=self.writing, status_code=200)
+        async def roll_back_item(request: Call, data: RollBack) -> shown:  # type: ignore[valid-type]
+            """Save an earlier version again, as the newest."""
+            return await self.roll_back(request, id_of(request), data)  # type: ignore[no-any-return]
+
+        def switch(verb: str, enabled: bool) -> HTTPRouteHandler:
+            @post(f"{path}/{verb}", name=f"{verb}_{noun}", opt=self.writing, status_code=200)
+            async def switch_item(request: Call) -> shown:  # type: ignore[valid-type]
+                return await self.change(request, id_of(request), changes(enabled=enabled))  # type: ignore[no-any-return]
+
+            return switch_item
+
+        routes = [get_item, update_item, list_history, roll_back_item]
+        if "enabled" in self.kind.__struct_fields__:
+            routes += [switch("enable", True), switch("disable", False)]
+        return routes
 
 
 async def history(call: Call, item: Item[Any], limit: int, cursor: str | None) -> Page[Revision]:
     after = window(limit, cursor).after
     last = min(after + limit, item.version)
     revisions = [
-        Revision(record.originator_version, record.at, record.actor_id, event.value, list(event.changed_secrets))
-        async for records in call.node.log.read(item.id, after + 1, last)
-        for record in records
-        if isinstance(event := record.event, ConfigurationSaved)
+        _revision(record) async for records in call.node.log.read(item.id, after + 1, last) for record in records
     ]
     return Page(revisions, str(last) if last < item.version else None)
+
+
+def _revision(record: Record) -> Revision:
+    event = record.event
+    value, secrets = (event.value, event.changed_secrets) if isinstance(event, ConfigurationSaved) else (None, ())
+    return Revision(record.originator_version, record.at, record.actor_id, value, list(secrets))

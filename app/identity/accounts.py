@@ -12,7 +12,8 @@ from app.rates import Rate
 from domain import names
 from domain.configuration import Item
 from domain.errors import Conflict, Forbidden, Unauthenticated
-from domain.users import Role, User
+from domain.permissions import Permission, require
+from domain.users import User
 
 FIRST_ADMIN_ID = UUID("00000000-0000-4000-8000-000000000002")
 """Fixed, so that the log itself lets the set-up happen only once."""
@@ -33,7 +34,7 @@ class Accounts:
     async def set_up(self, token: str, username: str, password: str) -> None:
         if not hmac.compare_digest(token.encode(), self.setup_token.encode()):
             raise Forbidden("setup.bad_token", "Use the set-up link that Lobster printed when it started.")
-        admin = User(username, await passwords.hashed(password), frozenset({Role.USER, Role.ADMIN}))
+        admin = User(username, await passwords.hashed(password), frozenset({"user", "admin"}))
         try:
             await self._catalogue.create(FIRST_ADMIN_ID, admin, actor_id=None)
         except Conflict:
@@ -51,17 +52,18 @@ class Accounts:
         await self._audit.record(user.id, "user.signed_in", user.id, address=address)
         return await self._sessions.open(user.id)
 
-    async def authenticate(self, token: str | None, role: Role | None) -> Item[User]:
+    async def authenticate(self, token: str | None, permission: Permission | None) -> Item[User]:
         user_id = await self._sessions.user_of(token) if token else None
         user = await self._catalogue.get(User, user_id) if user_id else None
-        if user_id and not _may(user, role):  # no refusal rests on a cache
+        await self._catalogue.settle()
+        if user_id and not (user and user.value.enabled and self._may(user, permission)):  # no refusal rests on a cache
             user = await self._catalogue.get(User, user_id, fresh=True)
+            await self._catalogue.refresh()
         if user is None or not user.value.enabled:
             raise Unauthenticated("auth.required", "Sign in first.")
-        if not _may(user, role):
-            raise Forbidden("auth.forbidden", f"This needs the role “{role}”.")
+        if permission:
+            require(permission, self._catalogue.permissions(user.value))
         return user
 
-
-def _may(user: Item[User] | None, role: Role | None) -> bool:
-    return user is not None and user.value.enabled and (role is None or role in user.value.roles)
+    def _may(self, user: Item[User], permission: Permission | None) -> bool:
+        return permission is None or permission in self._catalogue.permissions(user.value)

@@ -1,13 +1,17 @@
 """Writes audit entries that belong to no other stream. Each process has its own, so nodes never conflict."""
 
+from contextvars import ContextVar
 from typing import Any
 from uuid import UUID, uuid4
 
 from app.log.change import Change
 from app.log.log import Log
 from app.log.repository import Repository
-from domain.audit import ActionAudited
+from domain.audit import ActionAudited, Origin
 from domain.events import Code
+
+origin: ContextVar[Origin] = ContextVar("origin", default=Origin())  # noqa: B039 - it is immutable
+"""Set for each request, so that no entry can forget to say where it came from."""
 
 
 class Audit:
@@ -16,9 +20,13 @@ class Audit:
 
     async def record(self, actor_id: UUID | None, action: str, resource_id: UUID | None, **details: str) -> None:
         """Returns once the entry is on disk."""
-        entry = ActionAudited(Code(action), resource_id, details)
+        entry = _entry(action, resource_id, details)
         await self._stream.change(lambda change: change.add(entry), actor_id)
 
     def record_with(self, change: Change[Any], action: str, **details: str) -> None:
         """Adds an entry about the changed stream to the same append."""
-        change.also(self._stream).add(ActionAudited(Code(action), change.stream.id, details))
+        change.also(self._stream).add(_entry(action, change.stream.id, details))
+
+
+def _entry(action: str, resource_id: UUID | None, details: dict[str, str]) -> ActionAudited:
+    return ActionAudited(Code(action), resource_id, origin.get().details | details)

@@ -1,4 +1,4 @@
-"""Saves and reads configuration of every kind, and keeps the small kinds in memory."""
+"""Reads and saves configuration of every kind, and keeps the small kinds in memory."""
 
 import asyncio
 import functools
@@ -7,33 +7,42 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 from uuid import UUID
 
-from msgspec import ValidationError, convert, structs, to_builtins
+from eventsourcing.persistence import Cipher
+from msgspec import convert, structs, to_builtins
 
-from app.log.change import Change
+from app.log.editor import Edit, Editor
 from app.log.log import Log
 from app.log.mapper import KEYLESS
 from app.log.repository import Repository
-from app.log.stream import Stream
 from app.log.writer import CONFIGURATION, EVERYTHING
-from domain import configuration, names
+from domain import configuration, departments
+from domain.authority import GOVERNED
 from domain.configuration import C, Configuration, ConfigurationRemoved, ConfigurationSaved, Item
-from domain.errors import Invalid, NotFound
+from domain.configuration import parsed as parsed
+from domain.departments import Ancestry, Department
 from domain.events import Code
+from domain.permissions import Permission, granted
+from domain.roles import CustomRole
+from domain.security import SECURITY_ID, Security
 from domain.settings import SETTINGS_ID, Settings
+from domain.users import User
 
 T = TypeVar("T")
 
-_DEFAULT_SETTINGS = Item(SETTINGS_ID, 0, Settings())
+SINGLETONS: Mapping[type[Configuration], UUID] = {Settings: SETTINGS_ID, Security: SECURITY_ID}
+"""The kinds with exactly one item. Until it is first saved, it has its defaults."""
+_DEFAULTS: Mapping[type[Configuration], Item[Any]] = {kind: Item(id, 0, kind()) for kind, id in SINGLETONS.items()}
 
 
 class Catalogue:
     def __init__(self, log: Log, kinds: Sequence[type[Configuration]]) -> None:
+        self.kinds: Mapping[str, type[Configuration]] = {kind.kind: kind for kind in (*GOVERNED, *kinds)}
         self._log = log
-        self._streams = Repository(log, configuration.evolve, megabytes=32)
-        self._names = Repository(log, names.evolve, megabytes=4)
-        self._resident_kinds = {kind.kind: kind for kind in kinds if kind.resident}
+        self._streams = Repository(log, configuration.evolve, megabytes=64)
+        self.editor = Editor(log, self._streams)
         self._resident: dict[Code, dict[UUID, Item[Any]]] = defaultdict(dict)
         self._revisions: Counter[Code] = Counter()
+        self._granted: dict[frozenset[str], frozenset[Permission]] = {}
         self._position = 0
         self._stale = True
         self._loading = asyncio.Lock()
@@ -45,7 +54,27 @@ class Catalogue:
 
     @property
     def settings_item(self) -> Item[Settings]:
-        return self.all(Settings).get(SETTINGS_ID, _DEFAULT_SETTINGS)
+        return self.only(Settings)
+
+    @property
+    def security(self) -> Security:
+        return self.only(Security).value
+
+    def only(self, kind: type[C]) -> Item[C]:
+        default = _DEFAULTS[kind]
+        return self.all(kind).get(default.id, default)
+
+    def permissions(self, user: User) -> frozenset[Permission]:
+        """What the account's roles grant. An API token may carry less: see `Call.permissions`."""
+        if not user.enabled:
+            return frozenset()
+        if user.roles not in self._granted:
+            custom = {role.value.name: role.value.grants for role in self.all(CustomRole).values()}
+            self._granted[user.roles] = granted(user.roles, custom)
+        return self._granted[user.roles]
+
+    def ancestry(self, department_id: UUID | None) -> Ancestry:
+        return departments.ancestry(self.all(Department), department_id)
 
     def all(self, kind: type[C]) -> Mapping[UUID, Item[C]]:
         """The items of a resident kind, with their secrets, oldest first."""
@@ -82,7 +111,7 @@ class Catalogue:
         return item
 
     async def named(self, kind: type[C], name: str) -> Item[C] | None:
-        holder_id = (await self._names.fresh(self._name_id(kind, name))).state
+        holder_id = await self.editor.holder_of(kind, name)
         return await self.get(kind, holder_id, fresh=True) if holder_id else None
 
     async def ever_existed(self, item_id: UUID) -> bool:
@@ -90,6 +119,10 @@ class Catalogue:
 
     async def secrets(self, item_id: UUID) -> dict[str, str]:
         return await (await self._streams.get(item_id)).secrets()
+
+    async def cipher(self, item_id: UUID) -> Cipher:
+        """For text that belongs to the item but is kept elsewhere."""
+        return (await self._streams.get(item_id)).cipher
 
     async def secret_names(self, item_ids: Sequence[UUID]) -> Mapping[UUID, list[str]]:
         held = defaultdict(list)
@@ -99,8 +132,8 @@ class Catalogue:
         return held
 
     async def create(self, item_id: UUID, value: C, actor_id: UUID | None) -> Item[C]:
-        fields = {name: field for name, field in to_builtins(value).items() if field is not None}
-        return await self._save(type(value), item_id, fields, actor_id, expected_version=0, held=frozenset())
+        fields = {name: field for name, field in to_builtins(value).items() if field or name not in value.secret_fields}
+        return (await self.save([Edit(type(value), item_id, fields, expected_version=0, may_create=True)], actor_id))[0]
 
     async def update(
         self,
@@ -111,70 +144,20 @@ class Catalogue:
         expected_version: int | None = None,
     ) -> Item[C]:
         """Changes the given fields. A secret that is not given is kept; one given as None is removed."""
-        if kind is not Settings and not await self.get(kind, item_id, fresh=True):
-            raise NotFound(kind.kind)
-        held = frozenset(await self.secrets(item_id))
-        return await self._save(kind, item_id, fields, actor_id, expected_version, held)
+        edit = Edit(kind, item_id, fields, expected_version, may_create=SINGLETONS.get(kind) == item_id)
+        return (await self.save([edit], actor_id))[0]
 
-    async def remove(self, kind: type[C], item_id: UUID, actor_id: UUID | None) -> None:
-        def decide(change: Change[ConfigurationSaved]) -> None:
-            if change.state is None or change.state.kind != kind.kind:
-                raise NotFound(kind.kind)
-            self._rename(change, kind, change.state.value, {})
-            change.add(ConfigurationRemoved(kind.kind))
-            change.secrets = dict.fromkeys(kind.secret_fields)
+    async def remove(
+        self, kind: type[C], item_id: UUID, actor_id: UUID | None, expected_version: int | None = None
+    ) -> None:
+        await self.save([Edit(kind, item_id, None, expected_version)], actor_id)
 
-        await self._streams.handle(item_id).change(decide, actor_id)
-        await self.refresh()
-
-    async def _save(
-        self,
-        kind: type[C],
-        item_id: UUID,
-        fields: dict[str, Any],
-        actor_id: UUID | None,
-        expected_version: int | None,
-        held: frozenset[str],
-    ) -> Item[C]:
-        secrets = {name: fields[name] for name in kind.secret_fields if name in fields}
-        public = {name: field for name, field in fields.items() if name not in secrets}
-
-        def decide(change: Change[ConfigurationSaved]) -> Item[C]:
-            configuration.check_version(change.version, expected_version)
-            if change.version and change.state is None:
-                raise NotFound(kind.kind)
-            before = change.state.value if change.state else {}
-            value = parsed(kind, before | public)
-            if before:
-                value.check_replaces(convert(before, kind), held.difference(secrets))
-            stored = to_builtins(value, order="deterministic")
-            stored = {name: field for name, field in stored.items() if name not in kind.secret_fields}
-            if secrets or convert(stored, kind) != (before and convert(before, kind)):
-                self._rename(change, kind, before, stored)
-                change.add(ConfigurationSaved(kind.kind, tuple(map(Code, secrets)), stored))
-                change.secrets = secrets
-            return Item(item_id, change.version, value)
-
-        item = await self._streams.handle(item_id).change(decide, actor_id)
-        if kind.resident:
+    async def save(self, edits: Sequence[Edit], actor_id: UUID | None) -> list[Item[Any]]:
+        """Makes all the edits or none. Returns the items that were not removed."""
+        items = await self.editor.apply(edits, actor_id)
+        if any(edit.kind.resident for edit in edits):
             await self.refresh()
-        return item
-
-    def _rename(self, change: Change[Any], kind: type[C], before: dict[str, Any], after: dict[str, Any]) -> None:
-        old, new = before.get(kind.name_field or ""), after.get(kind.name_field or "")
-        if old and new and names.canonical(old) == names.canonical(new):
-            return
-        if old:
-            change.also(self._name(kind, old)).add(names.NameReleased())
-        if new:
-            name = change.also(self._name(kind, new))
-            name.add(*names.claim(name.state, change.stream.id, new))
-
-    def _name(self, kind: type[C], name: str) -> Stream[UUID]:
-        return self._names.handle(self._name_id(kind, name))
-
-    def _name_id(self, kind: type[C], name: str) -> UUID:
-        return self._log.keys.id_for(f"name of {kind.kind}", names.canonical(name).encode())
+        return items
 
     async def _load_changes(self) -> None:
         while rows := await self._log.pool.fetch(
@@ -185,9 +168,10 @@ class Catalogue:
             changed = {row[1]: KEYLESS.read(row[1], row[2], row[3], row[4]).event for row in rows}
             for item_id, event in changed.items():
                 assert isinstance(event, ConfigurationSaved | ConfigurationRemoved)
-                if kind := self._resident_kinds.get(event.kind):
+                if (kind := self.kinds.get(event.kind)) and kind.resident:
                     await self._load(kind, item_id)
                     self._revisions[kind.kind] += 1
+                    self._granted.clear()
             self._position = rows[-1][0]
 
     async def _load(self, kind: type[C], item_id: UUID) -> None:
@@ -203,10 +187,3 @@ class Catalogue:
 
     def _hear(self, hint: str) -> None:
         self._stale |= hint in (CONFIGURATION, EVERYTHING)
-
-
-def parsed(kind: type[C], fields: dict[str, Any]) -> C:
-    try:
-        return convert(fields, kind)
-    except ValidationError as error:
-        raise Invalid("request.invalid", str(error)) from None
