@@ -48,14 +48,17 @@ class Permission(StrEnum):
     SECURITY_WRITE = "security:write"
     """Identity providers, the lifetime of sessions, and the three-administrator mode."""
 
+    CONFIGURATION_TRANSFER = "configuration:transfer"
+    """Export and import those kinds that one may read and change anyway."""
+
     AUDIT_READ = "audit:read"
     AUDIT_CONSENT = "audit:consent"
 
 
 _P = Permission
 _WORK = frozenset({_P.CHAT, _P.AGENT_READ, _P.AGENT_CREATE, _P.AGENT_SHARE, _P.SKILL_CREATE, _P.KNOWLEDGE_BASE_CREATE})
-_LOOK_UP = frozenset({_P.USER_READ, _P.ROLE_READ, _P.DEPARTMENT_READ})
-"""Both kinds of administrator must be able to name people, so this is neither's duty."""
+_SHARED = frozenset({_P.USER_READ, _P.ROLE_READ, _P.DEPARTMENT_READ, _P.CONFIGURATION_TRANSFER})
+"""Both kinds of administrator need these, so they are neither's duty."""
 
 
 class Duty(Enum):
@@ -63,14 +66,14 @@ class Duty(Enum):
 
     ACCOUNTS = frozenset({_P.USER_WRITE, _P.ROLE_WRITE, _P.DEPARTMENT_WRITE, _P.SECURITY_READ, _P.SECURITY_WRITE})
     AUDIT = frozenset({_P.AUDIT_READ, _P.AUDIT_CONSENT})
-    SYSTEM = frozenset(Permission) - _WORK - _LOOK_UP - ACCOUNTS - AUDIT
+    SYSTEM = frozenset(Permission) - _WORK - _SHARED - ACCOUNTS - AUDIT
 
 
 BUILT_IN_ROLES: Mapping[str, frozenset[Permission]] = {
     "user": _WORK,
-    "admin": Duty.SYSTEM.value | Duty.ACCOUNTS.value | _LOOK_UP | {_P.AGENT_READ},
-    "system_admin": Duty.SYSTEM.value | _LOOK_UP | {_P.AGENT_READ},
-    "account_admin": Duty.ACCOUNTS.value | _LOOK_UP,
+    "admin": Duty.SYSTEM.value | Duty.ACCOUNTS.value | _SHARED | {_P.AGENT_READ},
+    "system_admin": Duty.SYSTEM.value | _SHARED | {_P.AGENT_READ},
+    "account_admin": Duty.ACCOUNTS.value | _SHARED,
     "auditor": Duty.AUDIT.value,
 }
 

@@ -49,13 +49,6 @@ create table secrets (
     primary key (originator_id, name)
 );
 
-create table sessions (
-    token_digest bytea primary key,
-    user_id uuid not null,
-    expires_at timestamptz not null
-);
-create index on sessions (user_id);
-
 -- How far each projector has come, and a fingerprint of the tables that it fills.
 create table projectors (
     name text primary key,

@@ -22,8 +22,9 @@ TABLE = Table(
         "resource_id": "uuid",
         "stream_id": "uuid",
         "version": "bigint",
+        "flagged": "boolean",
     },
-    indexes=["(resource_id, position)"],
+    indexes=["(resource_id, position)", "(position) where flagged"],
 )
 
 
@@ -49,7 +50,13 @@ def project(record: Record, position: int) -> Iterator[Row]:
         resource_id=resource_id,
         stream_id=record.originator_id,
         version=record.originator_version,
+        flagged=isinstance(event, ConfigurationSaved) and event.flagged,
     )
+
+
+async def flagged(pool: Pool, window: Window) -> Page[asyncpg.Record]:
+    sql = "select *, position as cursor from audit_log where flagged and position < $1 order by position desc"
+    return await fetch_page(pool, sql, window, window.before)
 
 
 async def listed(pool: Pool, resource_id: UUID | None, window: Window) -> Page[asyncpg.Record]:

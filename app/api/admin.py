@@ -6,7 +6,7 @@ from uuid import UUID
 from litestar import Router, post
 from msgspec import Meta, Struct
 
-from app.api import models, people
+from app.api import models, people, transfer
 from app.api.call import ADMIN, Call, needs
 from app.api.configuration import Resource
 from domain.models import Model
@@ -31,6 +31,7 @@ router = Router(
         models.router,
         Resource(Settings).router("/settings"),
         people.router,
+        transfer.router,
         erase_thread,
     ],
     opt=ADMIN,

@@ -7,12 +7,16 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
+from app.identity.bearers import Bearer
+from app.identity.gate import sign_in_required
+from app.log.audit import origin
 from app.log.stream import Stream
 from app.node import Node
 from domain.access import owned
+from domain.audit import Origin
 from domain.configuration import Item
 from domain.errors import Forbidden, NotFound, Unavailable
-from domain.permissions import Permission
+from domain.permissions import Permission, require
 from domain.thread.state import Thread
 from domain.users import User
 
@@ -32,8 +36,8 @@ ADMIN = needs(Permission.SYSTEM_MANAGE)
 AUDITOR = needs(Permission.AUDIT_READ)
 
 
-class Call(Request[Item[User], str, Any]):
-    """`user` is the caller, and `auth` their token."""
+class Call(Request[Item[User], Bearer, Any]):
+    """`user` is the caller, and `auth` what their token says."""
 
     __slots__ = ()
 
@@ -48,11 +52,21 @@ class Call(Request[Item[User], str, Any]):
 
     @property
     def permissions(self) -> frozenset[Permission]:
-        return self.node.catalogue.permissions(self.user.value)
+        return self.node.identity.gate.permissions(self.user, self.auth)
 
     async def check_access(self) -> None:
-        """Refuses if the caller may no longer use this route. For replies that stay open."""
-        await self.node.accounts.authenticate(self.auth, self.route_handler.opt["rule"])
+        """Refuses if the caller may not use this route. A reply that stays open asks again and again."""
+        rule = self.route_handler.opt["rule"]
+        self.scope["user"] = await self.node.identity.gate.user_of(self.auth, rule)
+        if rule:
+            require(rule, self.permissions)
+
+    def credential_in_cookie(self, name: str) -> str | None:
+        value = self.cookies.get(name)
+        # Another origin's page can make a browser send the cookie, but not this header.
+        if value and self.method not in ("GET", "HEAD") and not self.header(CSRF_HEADER.encode()):
+            raise Forbidden("auth.csrf", "A change that is signed in by cookie needs the header X-Requested-With.")
+        return value
 
     def header(self, name: bytes) -> str | None:
         """Cheaper than `headers`, which decodes them all."""
@@ -78,13 +92,17 @@ class Call(Request[Item[User], str, Any]):
 
 async def guard(call: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
     assert isinstance(call, Call)
-    rule = handler.opt["rule"]
+    rule, user_agent = handler.opt["rule"], call.header(b"user-agent") or ""
+    origin.set(Origin(call.address, user_agent))
     if rule == PUBLIC["rule"]:
         return
-    node = call.node
-    require_database(node)
+    require_database(call.node)
     token = _token(call)
-    call.scope["user"], call.scope["auth"] = await node.accounts.authenticate(token, rule), token
+    if not (token and (bearer := call.node.identity.sessions.bearers.read(token))):
+        raise sign_in_required()
+    origin.set(Origin(call.address, user_agent, bearer.method))
+    call.scope["auth"] = bearer
+    await call.check_access()
 
 
 def require_database(node: Node) -> None:
@@ -98,8 +116,4 @@ def _token(call: Call) -> str | None:
     if authorization := call.header(b"authorization"):
         scheme, _, token = authorization.partition(" ")
         return token.strip() if scheme.lower() == "bearer" else None
-    token_in_cookie = call.cookies.get(COOKIE)
-    # Another origin's page can make a browser send the cookie, but not this header.
-    if token_in_cookie and call.method not in ("GET", "HEAD") and not call.header(CSRF_HEADER.encode()):
-        raise Forbidden("auth.csrf", "A change that is signed in by cookie needs the header X-Requested-With.")
-    return token_in_cookie
+    return call.credential_in_cookie(COOKIE)

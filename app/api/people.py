@@ -1,17 +1,23 @@
 """Managing accounts, roles, departments and the ways to sign in."""
 
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import Router, get, post
+from litestar.datastructures import UploadFile
+from litestar.params import Body
 from msgspec import Struct, structs
 
 from app.api.call import Call, needs
 from app.api.configuration import Resource
 from app.identity import passwords
+from app.identity.directory_sync import Synced
+from app.identity.sheet import read_rows
+from app.identity.user_import import ImportedUsers, import_users
 from domain.configuration import Item
 from domain.departments import Department
-from domain.errors import Invalid
+from domain.errors import Invalid, NotFound
+from domain.identity_providers import Directory, FeishuProvider, OidcProvider
 from domain.permissions import BUILT_IN_ROLES, Permission, duties
 from domain.roles import CustomRole
 from domain.security import Security
@@ -28,10 +34,41 @@ class _Users(Resource[User]):
     async def update(self, call: Call, item_id: UUID, fields: dict[str, Any], version: int | None) -> Item[User]:
         if fields.get("password"):
             fields["password"] = await passwords.hashed(fields["password"])
-        item = await super().update(call, item_id, fields, version)
-        if "password" in fields:
-            await call.node.sessions.close_all(item_id)
-        return item
+        return await super().update(call, item_id, fields, version)
+
+
+_users = _Users(User)
+
+
+class Upload(Struct):
+    file: UploadFile
+
+
+@post("/users/import", opt=needs(Permission.USER_WRITE), status_code=200)
+async def import_user_table(
+    request: Call, data: Annotated[Upload, Body(media_type="multipart/form-data")]
+) -> ImportedUsers:
+    """Make local accounts from a CSV or xlsx file. Rows with errors are reported, and the rest are made."""
+    return await import_users(request.node.catalogue, await read_rows(await data.file.read()), request.user.id)
+
+
+@post("/users/{user_id:uuid}/sign-out", opt=needs(Permission.USER_WRITE), status_code=204)
+async def sign_user_out(request: Call, user_id: UUID) -> None:
+    """End all of an account's sessions and API tokens."""
+    await _users.find(request, user_id)
+    await request.node.identity.sessions.end(user_id)
+    await request.node.audit.record(request.user.id, "user.signed_out", user_id)
+
+
+@post("/directories/{item_id:uuid}/sync", opt=needs(Permission.SECURITY_WRITE), status_code=200)
+async def sync_directory(request: Call, item_id: UUID) -> Synced:
+    """Bring the directory's accounts up to date now. This also tests the connection."""
+    node = request.node
+    await node.catalogue.refresh()
+    if not (directory := node.catalogue.all(Directory).get(item_id)):
+        raise NotFound("directory")
+    await node.audit.record(request.user.id, "directory.sync_ordered", item_id)
+    return await node.identity.directory_sync.run(directory)
 
 
 class ListedPermission(Struct):
@@ -58,10 +95,16 @@ async def list_permissions() -> Page[ListedPermission]:
 router = Router(
     "/",
     route_handlers=[
-        _Users(User).router("/users"),
+        _users.router("/users"),
         Resource(CustomRole).router("/roles"),
         Resource(Department).router("/departments"),
         Resource(Security).router("/security"),
+        Resource(Directory).router("/directories"),
+        Resource(OidcProvider).router("/oidc-providers"),
+        Resource(FeishuProvider).router("/feishu-providers"),
+        import_user_table,
+        sign_user_out,
+        sync_directory,
         list_permissions,
     ],
 )

@@ -16,6 +16,8 @@ from app.log.follow import Follower
 from domain.errors import Refusal
 from domain.thread.frames import Frame
 
+CheckAccess = Callable[[], Awaitable[object]]
+
 KEEP_ALIVE_S = 10
 _HEADERS = {"x-accel-buffering": "no"}  # or nginx would hold the frames back
 
@@ -24,13 +26,23 @@ class OpenStreams:
     """One clock serves all of a node's streams, so an idle one costs no timer."""
 
     def __init__(self) -> None:
-        self.followers: set[Follower] = set()
+        self.followers: dict[Follower, CheckAccess] = {}
 
     async def keep_alive(self) -> None:
         for count, follower in enumerate(list(self.followers), 1):
             follower.nudge()
             if count % 100 == 0:
                 await asyncio.sleep(0.01)
+
+    async def close_refused(self) -> None:
+        """Ends the streams whose readers have lost their access."""
+        for count, (follower, check_access) in enumerate(list(self.followers.items()), 1):
+            try:
+                await check_access()
+            except (Refusal, *CONNECTION_ERRORS):
+                follower.close()
+            if count % 100 == 0:
+                await asyncio.sleep(0)
 
     def close(self) -> None:
         for follower in self.followers:
@@ -47,7 +59,7 @@ class FrameStream(ASGIResponse):
         self,
         streams: OpenStreams,
         follower: Follower,
-        check_access: Callable[[], Awaitable[object]],
+        check_access: CheckAccess,
         until_run: UUID | None = None,
     ) -> None:
         super().__init__(media_type="text/event-stream", headers=_HEADERS, status_code=200)
@@ -58,25 +70,20 @@ class FrameStream(ASGIResponse):
 
     async def send_body(self, send: Send, receive: Receive) -> None:
         watch = asyncio.create_task(self._close_when_client_leaves(receive))
-        self._streams.followers.add(self._follower)
+        self._streams.followers[self._follower] = self._check_access
         last = b""
         try:
             with self._follower, contextlib.suppress(Refusal, *CONNECTION_ERRORS):  # the client resumes
                 last = await self._send_frames(send)
         finally:
-            self._streams.followers.discard(self._follower)
+            del self._streams.followers[self._follower]
             watch.cancel()
         await send({"type": "http.response.body", "body": last, "more_body": False})
 
     async def _send_frames(self, send: Send) -> bytes:
         """Returns the last frames, which go out with the end of the body."""
-        now = asyncio.get_running_loop().time
-        checked_at = now()
         async with contextlib.aclosing(self._follower.batches()) as batches:
             async for frames in batches:
-                if now() - checked_at > 1:
-                    await self._check_access()
-                    checked_at = now()
                 for count, frame in enumerate(frames, 1):
                     if frame.event == "run_ended" and frame.data["run_id"] == self._until_run:
                         return _encode(frames[:count])

@@ -1,11 +1,16 @@
-"""Gives each request an id, safe default headers and one line in the server's log."""
+"""Gives each request an id, safe default headers and one entry in each of the server's log and the API call log."""
 
 import os
 import time
+from datetime import UTC, datetime
 from typing import Any
+from uuid import UUID
 
 import structlog
+from litestar import Litestar
 from litestar.types import ASGIApp, Receive, Scope, Send
+
+from app.identity.api_calls import ApiCall
 
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 _NO_STORE = (b"cache-control", b"no-store")
@@ -13,7 +18,9 @@ _NO_STORE = (b"cache-control", b"no-store")
 log = structlog.get_logger()
 
 
-def traced(app: ASGIApp) -> ASGIApp:
+def traced(app: Litestar) -> ASGIApp:
+    calls = app.state["node"].identity.api_calls.waiting
+
     async def handle(scope: Scope, receive: Receive, send: Send) -> None:
         request_id, began, status = os.urandom(8).hex(), time.perf_counter(), None
         structlog.contextvars.clear_contextvars()
@@ -33,14 +40,11 @@ def traced(app: ASGIApp) -> ASGIApp:
             await app(scope, receive, send_with_headers)
         finally:
             if is_api:  # by its template, since a path or a query could hold a person's text
-                log.info(
-                    "request",
-                    method=scope.get("method"),
-                    route=scope.get("path_template"),
-                    status=status,
-                    ms=round(1000 * (time.perf_counter() - began), 1),
-                    user_id=scope["user"].id if "user" in scope else None,
-                    **scope.get("path_params", {}),
-                )
+                user_id = scope["user"].id if "user" in scope else None
+                method, route = str(scope.get("method")), scope.get("path_template")
+                ms = round(1000 * (time.perf_counter() - began), 1)
+                calls.append(ApiCall(datetime.now(UTC), user_id, method, route, status, ms))
+                ids = {name: value for name, value in scope.get("path_params", {}).items() if isinstance(value, UUID)}
+                log.info("request", method=method, route=route, status=status, ms=ms, **ids | {"user_id": user_id})
 
     return handle

@@ -107,6 +107,16 @@ def add_model(model: str, base_url: str, context_window: int | None) -> None:
     _run(upkeep.add_model(Environment.read(), model, base_url, context_window))
 
 
+@main.command("restore-admin")
+@click.argument("username")
+@click.password_option()
+def restore_admin(username: str, password: str) -> None:
+    """Make or enable a local account that can manage accounts. Auditors are shown that this was done."""
+    from app.cli import access
+
+    _run(access.restore_admin(Environment.read(), username, password))
+
+
 def _run(work: Coroutine[Any, Any, T]) -> T:
     try:
         return uvloop.run(work)

@@ -23,9 +23,9 @@ class Audit:
         entry = _entry(action, resource_id, details)
         await self._stream.change(lambda change: change.add(entry), actor_id)
 
-    def record_with(self, change: Change[Any], action: str, **details: str) -> None:
-        """Adds an entry about the changed stream to the same append."""
-        change.also(self._stream).add(_entry(action, change.stream.id, details))
+    def record_with(self, change: Change[Any], action: str, about: UUID | None = None, **details: str) -> None:
+        """Adds an entry to the same append. By default it is about the changed stream."""
+        change.also(self._stream).add(_entry(action, about or change.stream.id, details))
 
 
 def _entry(action: str, resource_id: UUID | None, details: dict[str, str]) -> ActionAudited:

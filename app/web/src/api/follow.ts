@@ -46,7 +46,7 @@ export function follow(
       onFrame({ ...JSON.parse(message.data), event: message.type })
       return
     }
-    // An `error` with no data is the connection's own. Asking who we are shows whether the session ended.
+    // An `error` with no data is the connection's own. Asking who we are renews the token, or signs us out.
     hangUp()
     onConnection(false)
     retry = window.setTimeout(connect, 1000 + 1000 * Math.random())

@@ -2,7 +2,7 @@
 import { ElAlert, ElButton, ElForm, ElFormItem, ElInput } from 'element-plus'
 import { computed, reactive, ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
-import { api } from '../api/client'
+import { api, BASE, everything, Problem } from '../api/client'
 import { explain, switchLanguage, t } from '../i18n'
 import { restoreSession } from './session'
 
@@ -13,7 +13,15 @@ const form = reactive({ username: '', password: '' })
 const setupNeeded = ref(Boolean(props.token))
 const settingUp = computed(() => setupNeeded.value && Boolean(props.token))
 const busy = ref(false)
-const failure = ref<unknown>()
+const failure = ref<unknown>(route.query.error && new Problem(String(route.query.error), t('providerFailed')))
+const providers = ref<{ id: string; name: string; kind: string }[]>([])
+const next = computed(() => (/^\/[\w/-]{0,200}$/.test(String(route.query.next)) ? String(route.query.next) : '/'))
+
+// A directory needs no button: its people use the form.
+everything<(typeof providers.value)[number]>('/auth/providers').then(
+  (all) => (providers.value = all.filter((provider) => provider.kind !== 'directory')),
+  (error) => (failure.value = error),
+)
 
 api<{ needed: boolean }>('GET', '/auth/setup').then(
   (setup) => (setupNeeded.value = setup.needed),
@@ -26,7 +34,7 @@ async function submit() {
     if (settingUp.value) await api('POST', '/auth/setup', { ...form, token: props.token })
     else await api('POST', '/auth/login', form)
     await restoreSession()
-    await router.replace(String(route.query.next ?? '/'))
+    await router.replace(next.value)
   } catch (error) {
     failure.value = error
   } finally {
@@ -57,6 +65,15 @@ async function submit() {
       <ElAlert v-if="failure" type="error" :title="explain(failure)" :closable="false" />
       <ElButton type="primary" native-type="submit" :loading="busy">{{ t(settingUp ? 'setUp' : 'signIn') }}</ElButton>
     </ElForm>
+    <ElButton
+      v-for="provider in providers"
+      :key="provider.id"
+      tag="a"
+      size="large"
+      :href="`${BASE}/auth/providers/${provider.id}/start?next=${next}`"
+    >
+      {{ provider.name }}
+    </ElButton>
     <ElButton text @click="switchLanguage">{{ t('otherLanguage') }}</ElButton>
   </main>
 </template>
@@ -74,6 +91,10 @@ h1 {
   gap: 12px;
   align-items: center;
   margin: 0;
+}
+main > .el-button {
+  margin: 0;
+  text-decoration: none;
 }
 form .el-button {
   width: 100%;

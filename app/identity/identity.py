@@ -1,0 +1,33 @@
+"""The parts of identity, put together."""
+
+from app.identity.accounts import Accounts
+from app.identity.api_calls import ApiCalls
+from app.identity.directory_sync import DirectorySync
+from app.identity.gate import Gate
+from app.identity.linked_accounts import LinkedAccounts
+from app.identity.sessions import Sessions
+from app.identity.sign_in import SignIn
+from app.log.audit import Audit
+from app.log.configuration import Catalogue
+from app.log.log import Log
+from app.log.projector import Projector
+from app.rates import Rate
+from app.tasks import Tasks
+
+
+class Identity:
+    def __init__(self, log: Log, views: Projector, catalogue: Catalogue, audit: Audit) -> None:
+        self.sessions = Sessions(log)
+        self.gate = Gate(catalogue, self.sessions)
+        self.accounts = Accounts(catalogue, log.keys)
+        linked = LinkedAccounts(catalogue, self.sessions, audit, log.keys)
+        self.sign_in = SignIn(self.gate, linked, audit)
+        self.directory_sync = DirectorySync(log, views, linked)
+        self.api_calls = ApiCalls(log.pool, catalogue)
+        self.audited_refusals = Rate("audit.flooded", "More than {limit} refusals in a minute.")
+
+    def start(self, tasks: Tasks) -> None:
+        tasks.every(1, self.api_calls.write)
+        tasks.every(30, self.directory_sync.run_due)
+        tasks.every(3600, self.api_calls.forget_expired)
+        tasks.every(3600, self.sessions.forget_expired)
