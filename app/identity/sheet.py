@@ -9,8 +9,8 @@ import csv
 import io
 import resource
 import sys
-from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from msgspec import json
 
@@ -45,13 +45,13 @@ def _parse(data: bytes) -> list[list[str]]:
     import chardet
     from python_calamine import CalamineWorkbook
 
-    rows: Iterator[Sequence[object]]
+    rows: Any
     if data.startswith(b"PK\x03\x04"):
         sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0)
-        rows = iter(sheet.to_python(skip_empty_area=False))
+        rows = sheet.to_python(skip_empty_area=False)
     else:
         rows = csv.reader(io.StringIO(data.decode(chardet.detect(data)["encoding"] or "utf-8"), newline=""))
-    return [list(map(_text, row[:_MAX_COLUMNS])) for row in islice(rows, MAX_ROWS + 2)]
+    return [list(map(_text, islice(row, _MAX_COLUMNS))) for row in islice(rows, MAX_ROWS + 2)]
 
 
 def _text(cell: object) -> str:

@@ -2,7 +2,10 @@ import re
 from uuid import uuid4
 
 import httpx
+import pytest
 
+from app.api.application import create_app
+from domain.permissions import BUILT_IN_ROLES
 from tests.support.model import use
 from tests.support.server import PASSWORD, Client, Server
 
@@ -17,17 +20,35 @@ def operations(server):
     ]
 
 
-def test_every_route_needs_its_role(server, user, auditor):
-    needs = {"/admin": server.new_account("admin"), "/audit": auditor, "/": user}
-    for method, path in operations(server):
-        if path in ("/auth/login", "/auth/setup"):
+def declared_rules():
+    """Fails for a route that declares none."""
+    return {
+        (method, route.path_format.removeprefix("/api/v1")): handler.opt["rule"]
+        for route in create_app(None, None).routes
+        if route.path.startswith("/api/v1")
+        for handler in route.route_handlers
+        for method in handler.http_methods - {"OPTIONS"}
+    }
+
+
+@pytest.mark.filterwarnings("ignore::litestar.exceptions.LitestarDeprecationWarning")
+def test_every_route_declares_a_rule_and_keeps_it(server):
+    rules, anonymous = declared_rules(), Client(server)
+    assert set(rules) == set(operations(server))
+    callers = {role: server.new_account(role) for role in BUILT_IN_ROLES}
+    for (method, path), rule in sorted(rules.items(), key=lambda route: route[0][1] == "/auth/logout"):
+        if rule == "public":
+            assert re.match("/auth/(login|setup|refresh|providers)", path)
             continue
         address = re.sub(r"{\w+}", str(uuid4()), path)
-        assert Client(server).refused(method, address) == (401, "auth.required"), path
-        if not path.startswith("/auth"):
-            allowed = next(client for prefix, client in needs.items() if path.startswith(prefix))
-            for client in needs.values():
-                assert (client.request(method, address).status_code == 403) == (client is not allowed), path
+        assert anonymous.refused(method, address) == (401, "auth.required"), path
+        statuses = {role: client.request(method, address).status_code for role, client in callers.items()}
+        admitted = {role for role, status in statuses.items() if status != 403}
+        assert admitted == {role for role, held in BUILT_IN_ROLES.items() if not rule or rule in held}, path
+        assert not {401, 500} & set(statuses.values()), path
+        if path.startswith("/admin"):
+            assert "admin" in admitted and not admitted & {"user", "auditor"}, path
+        assert (admitted == {"auditor"}) == path.startswith("/audit"), path
 
 
 def test_no_route_reaches_someone_elses_thread(server, user, thread, model):

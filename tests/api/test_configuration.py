@@ -3,6 +3,7 @@ from uuid import uuid4
 
 import pytest
 
+from domain.settings import SETTINGS_ID
 from tests.support.model import Refuse
 from tests.support.postgres import dump
 from tests.support.server import PASSWORD
@@ -83,3 +84,46 @@ def test_an_administrator_cannot_lock_themselves_out(server):
     admin = server.new_account("admin")
     for change in {"roles": ["user"]}, {"enabled": False}, {"password": None}:
         assert admin.refused("PATCH", f"/admin/users/{admin.id}", json=change) == (409, "user.own_access")
+
+
+def test_a_roll_back_is_a_new_version_and_a_stale_one_is_refused(server, model):
+    path = f"/admin/models/{server.new_model(model, api_key=KEY)}"
+    first = server.admin.ok("GET", path)
+    server.admin.ok("PATCH", path, json={"tier": "fast", "context_window": 9})
+    assert server.admin.ok("POST", path + "/disable")["enabled"] is False
+    assert server.admin.refused("POST", path + "/roll-back", json={"to_version": 1, "version": 2})[0] == 409
+    assert server.admin.refused("POST", path + "/roll-back", json={"to_version": 9}) == (404, "version.not_found")
+    assert server.admin.ok("POST", path + "/roll-back", json={"to_version": 1}) == first | {"version": 4}
+    assert [item["id"] for item in server.admin.all("/admin/models", name=first["name"].upper())] == [first["id"]]
+    assert server.admin.refused("DELETE", path, params={"version": 3}) == (409, "configuration.changed")
+    server.admin.ok("DELETE", path, params={"version": 4})
+
+
+def test_configuration_moves_to_another_installation_whole_and_without_secrets(server, own_server, model):
+    admin, model_id = own_server.admin, own_server.new_model(model, api_key=KEY)
+    team, top = (admin.create("/admin/departments", name=uuid4().hex, default_model_id=model_id) for _ in range(2))
+    admin.ok("PATCH", f"/admin/departments/{team}", json={"parent_id": top})  # so the child comes first in the file
+    file = admin.ok("GET", "/admin/configuration/export")
+    assert KEY not in str(file) and {item["id"] for item in file["items"]} == {model_id, team, top}
+
+    def with_one_more(kind, id=None, **value):
+        return file | {"items": [*file["items"], {"kind": kind, "id": id or str(uuid4()), "value": value}]}
+
+    for bad in (
+        with_one_more("department", name="a", parent_id=str(uuid4())),
+        with_one_more("department", str(SETTINGS_ID), name="a"),
+        with_one_more("department", server.admin.id, name="a"),
+        with_one_more("user", username="a", password=PASSWORD),
+        with_one_more("settings"),
+        with_one_more("no such kind"),
+    ):
+        assert server.admin.refused("POST", "/admin/configuration/import", json=bad)[0] in (400, 404)
+        assert server.admin.refused("GET", f"/admin/models/{model_id}")[0] == 404
+    assert server.new_account("account_admin").refused("POST", "/admin/configuration/import", json=file)[0] == 403
+
+    for _ in range(2):
+        server.admin.ok("POST", "/admin/configuration/import", json=file)
+        assert server.admin.ok("GET", f"/admin/departments/{team}")["parent_id"] == top
+        shown = server.admin.ok("GET", f"/admin/models/{model_id}")
+        assert (shown["version"], shown["api_key"]) == (1, None)
+    server.admin.ok("DELETE", f"/admin/models/{model_id}")
