@@ -36,12 +36,17 @@ class Configuration(Struct, frozen=True, forbid_unknown_fields=True):
     secret_fields: ClassVar[tuple[str, ...]] = ()
     managed_fields: ClassVar[tuple[str, ...]] = ()
     """Fields that Lobster keeps. The API shows them, and ignores them in what it is sent."""
-    flagged_fields: ClassVar[tuple[str, ...]] = ("base_url", "url", "command")
+    flagged_fields: ClassVar[tuple[str, ...]] = ("base_url", "url", "command", "ca_certificate")
     """Fields whose changes auditors are pointed to. By default, those that say where data goes."""
     area: ClassVar[str | None] = None
     """The first half of the permission codes that guard it, if that is not `kind`."""
     resident: ClassVar[bool] = True
     """Whether every node keeps all items of this kind in memory."""
+
+    @property
+    def portable(self) -> bool:
+        """Whether export and import cover it. Not so what is one person's own, or is more than its fields."""
+        return True
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
         """Refuse an edit that is wrong only in the light of what it replaces."""

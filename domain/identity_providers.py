@@ -1,6 +1,7 @@
 """The outside services that vouch for people, and the accounts that follow from what they say."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 from uuid import UUID
@@ -152,6 +153,7 @@ def as_name(text: str) -> str | None:
     return "".join(filter(str.isprintable, text)).strip()[:150] or None
 
 
+@lru_cache(20_000)
 def _comparable(group: str) -> str:
     """Distinguished names are the same whatever their case, and the spaces around their separators."""
     return re.sub(r" ?([,=]) ?", r"\1", group).casefold()

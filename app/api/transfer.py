@@ -11,7 +11,7 @@ from app.log.configuration import SINGLETONS
 from app.log.editor import Edit
 from app.log.listing import every_item
 from domain.authority import AUTHORITY_ID
-from domain.configuration import Configuration, parsed, public_fields, settable
+from domain.configuration import Configuration, Item, parsed, public_fields, settable
 from domain.errors import Invalid
 from domain.permissions import Permission, require, to_manage
 
@@ -44,7 +44,7 @@ async def export_configuration(request: Call, kind: list[str] | None = None) -> 
     for one in [_kind(request, name) for name in dict.fromkeys(kind or readable)]:
         require(_to_manage(one)[0], request.permissions)
         items = every_item(node.log, node.views, one)
-        entries += [Entry(one.kind, item.id, settable(one, public_fields(item.value))) async for item in items]
+        entries += [_entry(item) async for item in items if item.value.portable]
     await node.audit.record(request.user.id, "configuration.exported", None, kinds=" ".join(kind or readable))
     headers = {"content-disposition": 'attachment; filename="lobster-configuration.json"'}
     return Response(ConfigurationFile(1, entries), headers=headers)
@@ -55,12 +55,16 @@ async def import_configuration(request: Call, data: ConfigurationFile) -> Import
     """Make or replace the file's items, by their ids: all of them or none. Other items stay."""
     if len({entry.id for entry in data.items}) < len(data.items):
         raise Invalid("import.invalid", "Two items have the same id.")
-    if edits := [_edit(request, entry) for entry in data.items]:
+    if edits := [await _edit(request, entry) for entry in data.items]:
         await request.node.catalogue.save(edits, request.user.id)
     return ImportedConfiguration(len(edits))
 
 
-def _edit(call: Call, entry: Entry) -> Edit:
+def _entry(item: Item[Configuration]) -> Entry:
+    return Entry(item.value.kind, item.id, settable(type(item.value), public_fields(item.value)))
+
+
+async def _edit(call: Call, entry: Entry) -> Edit:
     kind = _kind(call, entry.kind)
     require(_to_manage(kind)[1], call.permissions)
     reserved = entry.id == AUTHORITY_ID or entry.id in SINGLETONS.values()
@@ -73,6 +77,9 @@ def _edit(call: Call, entry: Entry) -> Edit:
         value = parsed(kind, settable(kind, entry.value))
     except Invalid as error:
         raise Invalid("import.invalid", f"The {entry.kind} {entry.id} is wrong: {error.message}") from None
+    present = await call.node.catalogue.get(kind, entry.id, fresh=True)
+    if not value.portable or (present and not present.value.portable):
+        raise Invalid("import.invalid", f"The {entry.kind} {entry.id} is not one that can be imported.")
     return Edit(kind, entry.id, settable(kind, public_fields(value)) | secrets, may_create=True)
 
 

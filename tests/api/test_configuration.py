@@ -115,6 +115,7 @@ def test_configuration_moves_to_another_installation_whole_and_without_secrets(s
         with_one_more("department", server.admin.id, name="a"),
         with_one_more("user", username="a", password=PASSWORD),
         with_one_more("settings"),
+        with_one_more("skill", key="k", shelf={"scope": "system"}, name="a", description="b"),
         with_one_more("no such kind"),
     ):
         assert server.admin.refused("POST", "/admin/configuration/import", json=bad)[0] in (400, 404)
