@@ -12,7 +12,6 @@ from app.api.call import Call, needs
 from app.api.configuration import Resource
 from app.identity import passwords
 from app.identity.directory_sync import Synced
-from app.identity.sheet import read_rows
 from app.identity.user_import import ImportedUsers, import_users
 from domain.configuration import Item
 from domain.departments import Department
@@ -49,7 +48,8 @@ async def import_user_table(
     request: Call, data: Annotated[Upload, Body(media_type="multipart/form-data")]
 ) -> ImportedUsers:
     """Make local accounts from a CSV or xlsx file. Rows with errors are reported, and the rest are made."""
-    return await import_users(request.node.catalogue, await read_rows(await data.file.read()), request.user.id)
+    rows = await request.node.workers.run("app.identity.sheet:read_rows", await data.file.read())
+    return await import_users(request.node.catalogue, rows, request.user.id)
 
 
 @post("/users/{user_id:uuid}/sign-out", opt=needs(Permission.USER_WRITE), status_code=204)

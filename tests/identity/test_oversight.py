@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 from app.identity.api_calls import ApiCall
 from projections.tables import Window
+from tests.support.model import use
 from tests.support.server import Client
 
 
@@ -37,6 +38,16 @@ def test_resets_grants_and_new_addresses_are_flagged_and_other_changes_are_not(s
         server.admin.ok("PATCH", path, json=change)
         assert (f"changed.{min(change)}" in auditor.ok("GET", "/audit/flagged")["items"][0]["details"]) == flagged
     server.admin.ok("DELETE", profile)
+
+
+def test_an_approval_says_how_its_approver_signed_in(server, user, thread, model, auditor):
+    model.will([use("confirm_action", summary="Send it")])
+    user.say(thread, "go")
+    script = Client(server, user.ok("POST", "/auth/tokens", json={"name": "a", "scopes": ["chat:use"]})["token"])
+    (request,) = user.all("/pending-requests")
+    script.ok("POST", f"/pending-requests/{request['id']}/resolve", json={"decision": "approve"})
+    (closed,) = [e for e in auditor.all(f"/audit/threads/{thread}/events") if e["topic"] == "request.closed.v1"]
+    assert closed["data"]["signed_in_with"] == "api_token"
 
 
 def test_the_call_log_has_routes_and_no_text(user, auditor):
