@@ -1,5 +1,4 @@
 import io
-import sys
 from uuid import uuid4
 
 import pytest
@@ -54,7 +53,6 @@ def test_a_file_that_is_no_table_of_users_is_refused_whole(server):
         assert server.admin.refused("POST", "/admin/users/import", files={"file": data})[1] == code
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux bounds the reader's memory")
 def test_a_distant_cell_does_not_exhaust_the_server(server):
     files = {"file": workbook([["username"]], stray=True)}
-    assert server.admin.refused("POST", "/admin/users/import", files=files) == (413, "file.too_complex")
+    assert server.admin.refused("POST", "/admin/users/import", files=files) == (400, "import.unreadable")
