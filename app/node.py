@@ -12,8 +12,7 @@ from app.evidence import checkpoints
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.restore import Restore
 from app.evidence.syslog import Syslog
-from app.identity.accounts import Accounts
-from app.identity.sessions import Sessions
+from app.identity.identity import Identity
 from app.log.audit import Audit
 from app.log.configuration import Catalogue
 from app.log.log import Log
@@ -41,7 +40,9 @@ from app.tools.dispatcher import Dispatcher
 from app.tools.registry import Registry
 from app.tools.tool import Services
 from domain.agents import Agent
+from domain.configuration import Configuration
 from domain.evidence_syslog import SyslogReceiver
+from domain.identity_providers import PROVIDER_KINDS
 from domain.models import Model
 from domain.settings import Settings
 from domain.skills import Skill
@@ -51,7 +52,17 @@ from domain.tools import ToolPolicy
 from domain.users import User
 from projections import SEARCH, VIEWS
 
-KINDS = (Settings, Model, User, Agent, Skill, Template, ToolPolicy, SyslogReceiver)
+KINDS: tuple[type[Configuration], ...] = (
+    Settings,
+    Model,
+    User,
+    Agent,
+    Skill,
+    Template,
+    ToolPolicy,
+    SyslogReceiver,
+    *PROVIDER_KINDS,
+)
 
 
 class Node:
@@ -69,8 +80,7 @@ class Node:
         self.skills = Skills(self.log, self.catalogue, self.blobs)
         self.audit = Audit(self.log)
         self.requests = Requests(self.log, self.threads, self.blobs)
-        self.sessions = Sessions(self.log)
-        self.accounts = Accounts(self.catalogue, self.sessions, self.audit, storage.keys)
+        self.identity = Identity(self.log, self.views, self.catalogue, self.audit)
         self.gateway = Gateway(self.requests.head_id)
         self.workers = Workers()
         self.workspace = Workspace(self.blobs, self.workers)
@@ -98,6 +108,8 @@ class Node:
         """Starts the work that a server does unasked, and a short command does not."""
         self.tasks.every(1, self._recover)
         self.tasks.every(1, self.search_index.catch_up)
+        self.tasks.every(1, self._stop_forbidden_runs)
+        self.identity.start(self.tasks)
         self.tasks.every(1, KeyFollower(self.log).follow)
         self.tasks.every(checkpoints.INTERVAL_S, self.checkpoints.keep_up)
         self.tasks.every(checkpoints.INTERVAL_S, Syslog(self.catalogue, self.views, self.checkpoints.signer).forward)
@@ -107,6 +119,9 @@ class Node:
     async def _recover(self) -> None:
         if not self.checkpoints.fault:
             await self.recovery.sweep()
+
+    async def _stop_forbidden_runs(self) -> None:
+        await self.runner.stop_unless(self.identity.gate.may_chat)
 
     async def _revive_database(self) -> None:
         if self.storage.private and not self.log.writer.connected.is_set():

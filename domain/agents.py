@@ -28,3 +28,7 @@ class Agent(Configuration, frozen=True):
     max_tokens_per_run: Limit | None = None
     max_concurrent_runs: Limit | None = None
     visibility: Literal["private", "everyone", "chosen"] = "private"
+
+    @property
+    def portable(self) -> bool:
+        return self.visibility != "private"

@@ -45,6 +45,10 @@ class Skill(Configuration, frozen=True):
     digest: str = ""
     enabled: bool = True
 
+    @property
+    def portable(self) -> bool:
+        return False  # a skill travels as a zip, with its files
+
 
 class SkillEntry(Struct, frozen=True):
     """One version of a skill, as an agent is told of it."""

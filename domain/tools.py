@@ -12,6 +12,7 @@ class ToolPolicy(Configuration, frozen=True):
     """`name` is the tool's. With no `approval`, the tool's own default holds."""
 
     kind = Code("tool_policy")
+    area = "tool"
 
     name: Name
     enabled: bool = True

@@ -6,7 +6,7 @@ if [[ $EUID == 0 ]]; then
 else
   tools=${LOBSTER_TOOLS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/lobster-tools}
 fi
-for name in micromamba uv nodejs postgresql ollama; do PATH=$tools/$name/bin:$PATH; done
+for name in micromamba uv nodejs postgresql ollama oidc; do PATH=$tools/$name/bin:$PATH; done
 
 has() { command -v "$1" >/dev/null; }
 
@@ -76,6 +76,22 @@ need_postgres() {
 need_chromium() {
   [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser && return
   if can_use_apt; then from_apt chromium fonts-noto-cjk; else uv run playwright install chromium; fi
+}
+
+need_slapd() {
+  local program
+  for program in slapd /usr/sbin/slapd /{opt/homebrew,usr/local}/opt/openldap/libexec/slapd "$tools/openldap/libexec/slapd"; do
+    has "$program" && SLAPD=$(command -v "$program") && export SLAPD && return
+  done
+  if has brew; then brew install openldap; elif can_use_apt; then from_apt slapd; else from_conda_forge openldap openldap; fi
+  [[ ${1:-} == again ]] || need_slapd again
+}
+
+need_oidc_provider() { # in an environment of its own, since it needs an old authlib
+  has oidc-provider-mock && return
+  uv venv --quiet --allow-existing "$tools/oidc-environment"
+  uv pip install --quiet --python "$tools/oidc-environment" oidc-provider-mock==0.3.4 'authlib<1.7'
+  mkdir -p "$tools/oidc/bin" && ln -sf "$tools/oidc-environment/bin/oidc-provider-mock" "$tools/oidc/bin/"
 }
 
 need_ollama() {

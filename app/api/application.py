@@ -18,6 +18,7 @@ from app.api import (
     files,
     memories,
     messages,
+    oversight,
     pending,
     problems,
     runs,
@@ -27,6 +28,7 @@ from app.api import (
 )
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
+from app.api.refusals import audit_refusal
 from app.api.sse import OpenStreams
 from app.node import Node
 
@@ -55,6 +57,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             admin.router,
             audit.router,
             evidence.router,
+            oversight.router,
         ],
         guards=[guard],
     )
@@ -64,6 +67,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,
         exception_handlers={Exception: problems.respond},
+        after_exception=[audit_refusal],
         logging_config=None,
         openapi_config=OpenAPIConfig(
             "Lobster",

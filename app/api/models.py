@@ -6,7 +6,7 @@ from uuid import UUID
 from litestar import Router, get, post
 from msgspec import UNSET, Struct, UnsetType, defstruct, to_builtins
 
-from app.api.call import Call
+from app.api.call import Call, needs
 from app.api.configuration import MASK, Resource
 from app.log.configuration import parsed
 from app.models.failures import ModelFailure
@@ -15,6 +15,7 @@ from app.models.presets import PRESETS, Preset
 from app.models.probe import Check, probe
 from domain.errors import Invalid, NotFound
 from domain.models import Model
+from domain.permissions import Permission
 from projections.tables import Page
 
 ModelTrial: Any = defstruct("ModelTrial", [("id", UUID | UnsetType, UNSET)], bases=(Resource(Model).changes,))
@@ -72,4 +73,6 @@ async def _changed(call: Call, model_id: UUID, fields: dict[str, Any]) -> Model:
     return model
 
 
-router = Router("/models", route_handlers=[list_model_presets, list_offered_models, test_model])
+router = Router(
+    "/models", route_handlers=[list_model_presets, list_offered_models, test_model], opt=needs(Permission.MODEL_WRITE)
+)

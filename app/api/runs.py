@@ -19,7 +19,6 @@ from domain.errors import Invalid
 from domain.thread.events import ExitReason, Trigger
 from domain.thread.frames import Place, unknown_frame
 from domain.thread.state import Thread
-from domain.users import Role
 from projections import runs
 from projections.tables import Page
 
@@ -102,8 +101,7 @@ async def follow_thread(
 
 
 def _frames(call: Call, follower: Follower, until_run: UUID | None = None) -> Response[Any]:
-    check_access = partial(call.node.accounts.authenticate, call.auth, Role.USER)
-    return Streamed(FrameStream(call.app.state["streams"], follower, check_access, until_run))
+    return Streamed(FrameStream(call.app.state["streams"], follower, call.check_access, until_run))
 
 
 router = Router(

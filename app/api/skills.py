@@ -12,13 +12,14 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.params import Body, Parameter
 from msgspec import Struct, convert, structs
 
-from app.api.call import ADMIN, USER, Call
+from app.api.call import USER, Call, needs
 from app.api.configuration import Revision, history
 from app.api.downloads import attachment
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.skills.bundle import MAX_BYTES
 from domain.configuration import Item
 from domain.errors import NotFound
+from domain.permissions import Permission
 from domain.skills import Scope, Shelf, Skill, SkillEntry
 from projections.tables import Page
 
@@ -55,7 +56,7 @@ class SkillDetails(ListedSkill):
     files: list[str]
 
 
-@post("/", request_max_body_size=_MAX_BODY_BYTES)
+@post("/", request_max_body_size=_MAX_BODY_BYTES, opt=needs(Permission.SKILL_CREATE))
 async def import_skill(request: Call, data: Upload) -> SkillDetails:
     """Send one zip, or a folder's files named by their relative paths. A known name gets a new version."""
     return await _import(request, Shelf(Scope.PERSONAL, request.user.id), data)
@@ -155,7 +156,7 @@ router = Router(
     "/",
     route_handlers=[
         Router("/skills", route_handlers=_own, opt=USER),
-        Router("/admin/skills", route_handlers=_shared, opt=ADMIN),
+        Router("/admin/skills", route_handlers=_shared, opt=needs(Permission.SKILL_WRITE)),
     ],
     tags=["Skills"],
 )

@@ -6,11 +6,12 @@ from uuid import uuid4
 from litestar import Router, get, patch
 from msgspec import UNSET, Meta, Struct, UnsetType, convert, to_builtins
 
-from app.api.call import ADMIN, Call
+from app.api.call import ADMIN, Call, needs
 from app.api.configuration import Resource
 from app.tools.registry import BUILT_IN
 from app.tools.tool import Tool
 from domain.errors import NotFound
+from domain.permissions import Permission
 from domain.templates import Template
 from domain.thread.events import Risk
 from domain.tools import ToolPolicy
@@ -35,13 +36,13 @@ class ToolChanges(Struct, forbid_unknown_fields=True):
     timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] | UnsetType = UNSET
 
 
-@get("/tools")
+@get("/tools", opt=needs(Permission.TOOL_READ))
 async def list_tools(request: Call) -> Page[ListedTool]:
     await request.node.catalogue.refresh()
     return Page([_listed(request, tool) for tool in BUILT_IN.values()])
 
 
-@patch("/tools/{name:str}")
+@patch("/tools/{name:str}", opt=needs(Permission.TOOL_WRITE))
 async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool:
     """Saves the tool's policy, which is under /admin/tool-policies with its history."""
     if name not in BUILT_IN:

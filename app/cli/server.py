@@ -17,6 +17,7 @@ from app.api.sse import KEEP_ALIVE_S, OpenStreams
 from app.api.tracing import traced
 from app.environment import Environment
 from app.errors import SetupError
+from app.log.database import CONNECTION_ERRORS
 from app.logs import configure_logs
 from app.node import Node, open_node
 from domain.errors import Conflict
@@ -61,16 +62,19 @@ async def serve(environment: Environment, host: str, port: int) -> None:
             await _greet(node, environment, _url(host, listener.getsockname()[1]))
             node.start_serving()
             node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
+            node.tasks.every(1, streams.close_refused)
             gc.freeze()  # what is loaded now stays, so the collector need not walk it again
             gc.set_threshold(20_000)
             await server.serve([listener])
             await node.runner.hand_over()
+            with contextlib.suppress(*CONNECTION_ERRORS):
+                await node.identity.api_calls.write()
             await node.tasks.close()
             await node.checkpoints.close()
 
 
 async def _greet(node: Node, environment: Environment, url: str) -> None:
-    accounts = node.accounts
+    accounts = node.identity.accounts
     if environment.admin_password and await accounts.needs_setup():
         try:
             password = convert(environment.admin_password, Password)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
+from app.log.audit import origin
 from app.log.change import Change
 from app.log.configuration import Catalogue
 from app.log.stream import Stream
@@ -13,6 +14,7 @@ from app.runtime.steps import apply
 from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Conflict
+from domain.events import Code
 from domain.models import Model, route
 from domain.thread import files, pending, runs
 from domain.thread.events import ExitReason, Trigger, Version
@@ -64,7 +66,8 @@ class Chat(NamedTuple):
         def opening(loop: Loop, change: Change[Thread]) -> None:
             owned(change.state, user.id)
             start = loop.setup.start(Trigger.PENDING_RESOLVED, self.runner.node)
-            apply(pending.ResolveRequest(request_id, decision, text, change.at, start), change)
+            method = Code(origin.get().signed_in_with) or None
+            apply(pending.ResolveRequest(request_id, decision, text, change.at, start, method), change)
 
         return await self.runner.start(stream, user, opening, user.id)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 from uuid import UUID
@@ -83,6 +83,16 @@ class Runner:
         changes = [loop.stream.change(partial(_hand_over, run_id)) for run_id, loop in self.driving.items()]
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*changes, return_exceptions=True), _HANDOVER_S)
+
+    async def stop_unless(self, may_chat: Callable[[UUID], Awaitable[bool]]) -> None:
+        """Ends this node's runs whose owners are no longer allowed them."""
+
+        def cancel(change: Change[Thread]) -> None:
+            apply(EndRun(ExitReason.CANCELLED, change.stream.draft), change)
+
+        for loop in list(self.driving.values()):
+            if not await may_chat(loop.setup.user.id):
+                await loop.stream.change(cancel)
 
     def _drive(self, loop: Loop, intent: Intent) -> None:
         """Call this before anything else is awaited after the append, or recovery may find the run lost."""

@@ -372,6 +372,7 @@ class RequestClosed(Event, frozen=True):
     call_id: UUID
     resolution: Resolution
     text: str = ""
+    signed_in_with: Code | None = None
 
 
 class FileEvent(Event, frozen=True):

@@ -8,7 +8,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.errors import Conflict, Invalid
-from domain.events import Event
+from domain.events import Code, Event
 from domain.thread import events as e
 from domain.thread.state import Thread, Turn
 
@@ -34,6 +34,7 @@ class ResolveRequest(Struct, frozen=True):
     text: str
     now: datetime
     start: e.RunStarted
+    signed_in_with: Code | None = None
 
     def decide(self, thread: Thread) -> list[Event]:
         still_open = thread.turn.open_requests
@@ -44,7 +45,7 @@ class ResolveRequest(Struct, frozen=True):
             raise Invalid("request.wrong_decision", "A question is answered, and an approval is approved or rejected.")
         if self.decision == "answer" and not self.text.strip():
             raise Invalid("request.empty_answer", "The answer is empty.")
-        closed = e.RequestClosed(request.call_id, _RESOLUTIONS[self.decision], self.text)
+        closed = e.RequestClosed(request.call_id, _RESOLUTIONS[self.decision], self.text, self.signed_in_with)
         return [closed] if len(still_open) > 1 else [closed, self.start]
 
 

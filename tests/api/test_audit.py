@@ -44,6 +44,6 @@ def test_erasure_stops_the_run_and_destroys_the_content_but_not_the_record(serve
     first, _ = auditor.all("/audit/calls", thread_id=thread)
     assert first["output_tokens"] == 5
     assert auditor.refused("GET", f"/audit/calls/{first['id']}/request")[0] == 404
-    assert {"reason": "asked"} in [entry["details"] for entry in auditor.all("/audit/log", resource_id=thread)]
+    assert "asked" in [entry["details"].get("reason") for entry in auditor.all("/audit/log", resource_id=thread)]
     assert user.refused("POST", f"/threads/{thread}/runs", json={"text": "x"})[0] == 404
     assert server.run("verify").returncode == 0

@@ -3,6 +3,7 @@ import { Menu } from '@element-plus/icons-vue'
 import { ElButton } from 'element-plus'
 import { ref, watch } from 'vue'
 import { useRoute } from 'vue-router'
+import AccountPanel from './auth/AccountPanel.vue'
 import { may, me, signOut } from './auth/session'
 import ThreadList from './chat/ThreadList.vue'
 import { switchLanguage, t } from './i18n'
@@ -21,7 +22,7 @@ watch(route, () => (menuOpen.value = false))
       <ThreadList v-if="may('user')" />
       <footer>
         <RouterLink v-if="may('admin')" to="/admin/models">{{ t('models') }}</RouterLink>
-        <span class="faint">{{ me.username }}</span>
+        <AccountPanel />
         <div>
           <ElButton link @click="switchLanguage">{{ t('otherLanguage') }}</ElButton>
           <ElButton link @click="signOut().catch(report)">{{ t('signOut') }}</ElButton>

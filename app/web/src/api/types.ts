@@ -8,7 +8,12 @@ export interface Page<T> {
 export interface Me {
   id: string
   username: string
-  roles: Role[]
+  display_name: string | null
+  roles: string[]
+  permissions: string[]
+  signed_in_with: string
+  expires_in: number
+  password_reset_at: string | null
 }
 
 export interface Thread {
