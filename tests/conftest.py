@@ -42,10 +42,18 @@ async def other_node(node, environment):
 
 
 @pytest.fixture(scope="session")
-def server(cluster, tmp_path_factory):
+def shared_server(cluster, tmp_path_factory):
     with new_database(cluster) as url, Server(tmp_path_factory.mktemp("data"), url) as server:
         server.configure(max_runs_per_user_per_minute=10_000)
         yield server
+
+
+@pytest.fixture
+def server(shared_server):
+    """Models that a test leaves behind would be the next test's fallback, or write its titles."""
+    yield shared_server
+    for model in shared_server.admin.all("/admin/models"):
+        shared_server.admin.delete(f"/admin/models/{model['id']}")
 
 
 @pytest.fixture
@@ -67,12 +75,10 @@ def user(server):
 
 
 @pytest.fixture(scope="session")
-def auditor(server):
-    return server.new_account("auditor")
+def auditor(shared_server):
+    return shared_server.new_account("auditor")
 
 
 @pytest.fixture
 def thread(server, user, model):
-    model_id = server.new_model(model)
-    yield user.create("/threads", model_id=model_id)
-    server.admin.delete(f"/admin/models/{model_id}")
+    return user.create("/threads", model_id=server.new_model(model))

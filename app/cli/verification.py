@@ -50,8 +50,6 @@ def verify_bundle(file: IO[bytes], key: PublicKey) -> bool:
         click.echo("The thread was erased, and nothing follows an erasure. Its content is not in the bundle.")
     else:
         click.echo(f"That no later event existed at {manifest.exported_at} rests on the server's signature alone.")
-    if manifest.expanded:
-        click.echo(f"So do the {len(manifest.expanded):,} request(s) that hold pictures.")
     for path in manifest.unavailable:
         click.echo(f"The server could not read {path!r}.")
     return True

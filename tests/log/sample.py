@@ -49,6 +49,8 @@ def _value(kind):
         return arguments[0]
     if origin is dict:
         return {_value(arguments[0]): _value(arguments[1])}
+    if origin is tuple and Ellipsis not in arguments:
+        return tuple(map(_value, arguments))
     if origin:
         return origin(map(_value, _alternatives(arguments[0])))
     if kind in _VALUES:
