@@ -12,7 +12,9 @@ def test_requests_come_back_byte_for_byte_and_the_reading_is_logged(user, audito
     calls = auditor.all("/audit/calls", thread_id=thread, limit=2)
     assert [auditor.get(f"/audit/calls/{call['id']}/request").content for call in calls] == model.bodies
     entries = auditor.all("/audit/log", resource_id=thread, limit=1)
-    assert [entry["actor_id"] for entry in entries if entry["action"] == "audit.request_read"] == [auditor.id] * 3
+    assert [entry["actor_id"] for entry in entries if entry["action"] == "audit.request_read"] == [auditor.id] * len(
+        calls
+    )
 
 
 def test_neither_the_database_nor_the_files_nor_the_servers_log_show_a_conversation(server, user, thread, model):

@@ -180,4 +180,4 @@ async def test_requests_stay_valid_and_frames_agree_with_the_transcript(environm
         for (then, before), (now, after) in pairwise(replies):
             assert after.startswith(before[:-2]) or any(then < at < now for at in restarts)
         async with node.log.pool.acquire() as connection:
-            assert [fault async for fault in Verifier(connection, node.blobs).faults()] == []
+            assert [fault async for fault in Verifier(connection, node.blobs, node.log.keys.master).faults()] == []

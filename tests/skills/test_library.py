@@ -55,7 +55,7 @@ async def test_an_entry_keeps_reading_its_own_version(node):
 async def test_files_are_sealed_and_verified(node, environment):
     async def faults():
         async with node.log.pool.acquire() as connection:
-            return [fault async for fault in Verifier(connection, node.blobs).faults()]
+            return [fault async for fault in Verifier(connection, node.blobs, node.log.keys.master).faults()]
 
     await add(node, Shelf(Scope.SYSTEM), "confidential", b"confidential")
     blobs = [file for file in environment.blob_dir.rglob("*") if file.is_file()]

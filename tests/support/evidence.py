@@ -34,4 +34,6 @@ def back_up(database):
     """Returns the function that restores the backup."""
     tables = [name for (name,) in query(database, "select tablename from pg_tables where schemaname = 'public'")]
     query(database, "create schema backup;" + "".join(f"create table backup.{t} as table {t};" for t in tables))
-    return lambda: tamper(database, "".join(f"delete from {t}; insert into {t} table backup.{t};" for t in tables))
+    return lambda: tamper(
+        database, "".join(f"delete from {t}; insert into {t} overriding system value table backup.{t};" for t in tables)
+    )
