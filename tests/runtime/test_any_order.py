@@ -179,5 +179,5 @@ async def test_requests_stay_valid_and_frames_agree_with_the_transcript(environm
         replies = [(at, body) for at, body in zip(versions, bodies, strict=True) if b'"tools"' in body]
         for (then, before), (now, after) in pairwise(replies):
             assert after.startswith(before[:-2]) or any(then < at < now for at in restarts)
-        async with node.log.pool.acquire() as connection:
+        async with node.log.pool.acquire() as connection, connection.transaction(isolation="repeatable_read"):
             assert [fault async for fault in Verifier(connection, node.blobs, node.log.keys.master).faults()] == []

@@ -54,7 +54,7 @@ async def test_an_entry_keeps_reading_its_own_version(node):
 
 async def test_files_are_sealed_and_verified(node, environment):
     async def faults():
-        async with node.log.pool.acquire() as connection:
+        async with node.log.pool.acquire() as connection, connection.transaction(isolation="repeatable_read"):
             return [fault async for fault in Verifier(connection, node.blobs, node.log.keys.master).faults()]
 
     await add(node, Shelf(Scope.SYSTEM), "confidential", b"confidential")
