@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import Response, Router, delete, get, patch, post
@@ -13,12 +13,13 @@ from litestar.params import Body, Parameter
 from msgspec import Struct, convert, structs
 
 from app.api.call import USER, Call, needs
-from app.api.configuration import Revision, history
+from app.api.configuration import Revision, RollBack, history
 from app.api.downloads import attachment
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
 from app.skills.bundle import MAX_BYTES
 from domain.configuration import Item
-from domain.errors import NotFound
+from domain.departments import Department
+from domain.errors import Invalid, NotFound
 from domain.permissions import Permission
 from domain.skills import Scope, Shelf, Skill, SkillEntry
 from projections.tables import Page
@@ -62,20 +63,20 @@ async def import_skill(request: Call, data: Upload) -> SkillDetails:
     return await _import(request, Shelf(Scope.PERSONAL, request.user.id), data)
 
 
-@post("/", request_max_body_size=_MAX_BODY_BYTES)
+@post("/", request_max_body_size=_MAX_BODY_BYTES, opt=needs(Permission.SKILL_WRITE))
 async def import_shared_skill(request: Call, data: Upload, department_id: UUID | None = None) -> SkillDetails:
-    """Import a skill for one department, or for everyone."""
+    """Import a skill for one department and those under it, or for everyone."""
+    if department_id and not await request.node.catalogue.get(Department, department_id, fresh=True):
+        raise Invalid("department.unknown", "There is no such department.")
     return await _import(request, Shelf(Scope.DEPARTMENT if department_id else Scope.SYSTEM, department_id), data)
 
 
-def _handlers(noun: str, reads: Rule, manages: Rule) -> list[HTTPRouteHandler]:
+def _handlers(noun: str, reads: Rule, manages: Rule, writing: dict[str, Any]) -> list[HTTPRouteHandler]:
     @get("/", name=f"list_{noun}s")
     async def list_skills(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[ListedSkill]:
         await request.node.catalogue.refresh()
         items = [item for item in request.node.skills.index.items.values() if reads(request, item.value)]
-        start = window(limit, cursor).after
-        end = start + limit
-        return Page(list(map(_listed, items[start:end])), str(end) if end < len(items) else None)
+        return sliced(items, window(limit, cursor)).map(_listed)
 
     @get("/{skill_id:uuid}", name=f"get_{noun}")
     async def get_skill(request: Call, skill_id: UUID) -> SkillDetails:
@@ -88,10 +89,7 @@ def _handlers(noun: str, reads: Rule, manages: Rule) -> list[HTTPRouteHandler]:
         """A zip that can be imported again. Only those who manage a skill get its earlier versions."""
         item = await _find(request, skill_id, manages if version else reads)
         if version:
-            revisions = (await history(request, item, 1, str(version - 1))).items if version <= item.version else []
-            if not revisions:
-                raise NotFound("version")
-            item = Item(item.id, version, convert(revisions[0].value, Skill))
+            item = Item(item.id, version, await _as_of(request, item, version))
         content = await request.node.skills.export(SkillEntry.of(item))
         return attachment(f"{item.value.name}.zip", content)
 
@@ -101,17 +99,34 @@ def _handlers(noun: str, reads: Rule, manages: Rule) -> list[HTTPRouteHandler]:
     ) -> Page[Revision]:
         return await history(request, await _find(request, skill_id, manages), limit, cursor)
 
-    @patch("/{skill_id:uuid}", name=f"update_{noun}")
+    @patch("/{skill_id:uuid}", name=f"update_{noun}", opt=writing)
     async def update_skill(request: Call, skill_id: UUID, data: SkillChanges) -> ListedSkill:
         """Switch a skill on or off."""
         item = await _find(request, skill_id, manages)
         return _listed(await request.node.skills.switch(item, data.enabled, request.user.id, data.version))
 
-    @delete("/{skill_id:uuid}", name=f"delete_{noun}")
-    async def delete_skill(request: Call, skill_id: UUID) -> None:
-        await request.node.skills.remove(await _find(request, skill_id, manages), request.user.id)
+    def switch(verb: str, enabled: bool) -> HTTPRouteHandler:
+        @post(f"/{{skill_id:uuid}}/{verb}", name=f"{verb}_{noun}", opt=writing, status_code=200)
+        async def switch_skill(request: Call, skill_id: UUID) -> ListedSkill:
+            item = await _find(request, skill_id, manages)
+            return _listed(await request.node.skills.switch(item, enabled, request.user.id, None))
 
-    return [list_skills, get_skill, download_skill, list_history, update_skill, delete_skill]
+        return switch_skill
+
+    @post("/{skill_id:uuid}/roll-back", name=f"roll_back_{noun}", opt=writing, status_code=200)
+    async def roll_back_skill(request: Call, skill_id: UUID, data: RollBack) -> ListedSkill:
+        """Save an earlier version again, with its files, as the newest."""
+        item = await _find(request, skill_id, manages)
+        earlier = await _as_of(request, item, data.to_version)
+        return _listed(await request.node.skills.roll_back(item, earlier, request.user.id, data.version))
+
+    @delete("/{skill_id:uuid}", name=f"delete_{noun}", opt=writing)
+    async def delete_skill(request: Call, skill_id: UUID, version: int | None = None) -> None:
+        """With `version`, it is refused if someone changed the skill since."""
+        await request.node.skills.remove(await _find(request, skill_id, manages), request.user.id, version)
+
+    changes = [update_skill, switch("enable", True), switch("disable", False), roll_back_skill, delete_skill]
+    return [list_skills, get_skill, download_skill, list_history, *changes]
 
 
 def _is_shared(_: Call, skill: Skill) -> bool:
@@ -134,6 +149,13 @@ async def _find(call: Call, skill_id: UUID, allows: Rule) -> Item[Skill]:
     return item
 
 
+async def _as_of(call: Call, item: Item[Skill], version: int) -> Skill:
+    revisions = (await history(call, item, 1, str(version - 1))).items if version <= item.version else []
+    if not revisions:
+        raise NotFound("version")
+    return convert(revisions[0].value, Skill)
+
+
 async def _import(call: Call, shelf: Shelf, upload: SkillUpload) -> SkillDetails:
     files = [(file.filename, await file.read()) for file in upload.files]
     return await _details(call, await call.node.skills.add(shelf, files, call.user.id))
@@ -150,13 +172,13 @@ async def _details(call: Call, item: Item[Skill]) -> SkillDetails:
     return SkillDetails(**structs.asdict(_listed(item)), body=await skills.body(entry), files=await skills.files(entry))
 
 
-_own = [import_skill, *_handlers("skill", _is_own_or_offered, _is_own)]
-_shared = [import_shared_skill, *_handlers("shared_skill", _is_shared, _is_shared)]
+_own = [import_skill, *_handlers("skill", _is_own_or_offered, _is_own, needs(Permission.SKILL_CREATE))]
+_shared = [import_shared_skill, *_handlers("shared_skill", _is_shared, _is_shared, needs(Permission.SKILL_WRITE))]
 router = Router(
     "/",
     route_handlers=[
         Router("/skills", route_handlers=_own, opt=USER),
-        Router("/admin/skills", route_handlers=_shared, opt=needs(Permission.SKILL_WRITE)),
+        Router("/admin/skills", route_handlers=_shared, opt=needs(Permission.SKILL_READ)),
     ],
     tags=["Skills"],
 )

@@ -1,7 +1,7 @@
 """The tools, and an administrator's switches for each."""
 
 from typing import Annotated, Literal
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from litestar import Router, get, patch
 from msgspec import UNSET, Meta, Struct, UnsetType, convert, to_builtins
@@ -10,6 +10,8 @@ from app.api.call import ADMIN, Call, needs
 from app.api.configuration import Resource
 from app.tools.registry import BUILT_IN
 from app.tools.tool import Tool
+from domain.agents import Ids
+from domain.configuration import check_version
 from domain.errors import NotFound
 from domain.permissions import Permission
 from domain.templates import Template
@@ -28,12 +30,18 @@ class ListedTool(Struct):
     enabled: bool
     approval: Literal["always", "never"]
     timeout_ms: int
+    department_ids: tuple[UUID, ...] | None
+    policy_id: UUID | None
+    version: int
+    """Of the policy, or 0 while it has none."""
 
 
 class ToolChanges(Struct, forbid_unknown_fields=True):
     enabled: bool | UnsetType = UNSET
     approval: Literal["always", "never"] | UnsetType | None = UNSET
     timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] | UnsetType = UNSET
+    department_ids: Ids | UnsetType | None = UNSET
+    version: int | UnsetType = UNSET
 
 
 @get("/tools", opt=needs(Permission.TOOL_READ))
@@ -48,9 +56,11 @@ async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool
     if name not in BUILT_IN:
         raise NotFound("tool")
     catalogue, fields = request.node.catalogue, to_builtins(data)
+    version = fields.pop("version", None)
     if saved := await catalogue.named(ToolPolicy, name):
-        await catalogue.update(ToolPolicy, saved.id, fields, request.user.id)
+        await catalogue.update(ToolPolicy, saved.id, fields, request.user.id, version)
     else:
+        check_version(0, version)
         await catalogue.create(uuid4(), convert(fields | {"name": name}, ToolPolicy), request.user.id)
     return _listed(request, BUILT_IN[name])
 
@@ -59,7 +69,9 @@ def _listed(call: Call, tool: Tool) -> ListedTool:
     policy = call.node.tools.policy(tool)
     approval: Literal["always", "never"] = "always" if call.node.tools.needs_approval(tool) else "never"
     about = tool.name, *tool.titles, tool.spec.description, tool.category, tool.risk
-    return ListedTool(*about, policy.enabled, approval, policy.timeout_ms)
+    saved = call.node.tools.saved_policy(tool.name)
+    policy_id, version = (saved.id, saved.version) if saved else (None, 0)
+    return ListedTool(*about, policy.enabled, approval, policy.timeout_ms, policy.department_ids, policy_id, version)
 
 
 router = Router(

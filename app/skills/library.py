@@ -13,7 +13,7 @@ from app.rates import Rate
 from app.skills.bundle import normal_path, read_bundle, zipped
 from app.skills.manifest import MANIFEST, read_manifest
 from app.skills.packages import Packages
-from domain.configuration import Item, check_version
+from domain.configuration import Item, check_version, public_fields
 from domain.errors import Conflict
 from domain.skills import Index, Scope, Shelf, Skill, SkillEntry, shelves_of
 from domain.users import User
@@ -33,12 +33,13 @@ class Skills:
     def index(self) -> Index:
         return self._index()
 
-    def visible(self, user: Item[User]) -> Sequence[SkillEntry]:
-        """The skills that this person's agent may use, by name."""
-        return self.index.visible(self.shelves(user))
+    def visible(self, user: Item[User], only: Sequence[UUID] | None = None) -> Sequence[SkillEntry]:
+        """The skills that this person may use, by name. Given `only`, no skill outside it shadows one in it."""
+        index = self.index if only is None else Index(filter(None, map(self.index.items.get, only)))
+        return index.visible(self.shelves(user))
 
     def shelves(self, user: Item[User]) -> tuple[Shelf, ...]:
-        return shelves_of(user.id, [user.value.department_id] if user.value.department_id else [])
+        return shelves_of(user.id, self._catalogue.ancestry(user.value.department_id).ids)
 
     async def body(self, entry: SkillEntry) -> str:
         """The instructions, without their front matter."""
@@ -78,10 +79,13 @@ class Skills:
         check_version(item.version, version)
         return await self._catalogue.create(item.id, structs.replace(item.value, enabled=enabled), actor_id)
 
-    async def remove(self, item: Item[Skill], actor_id: UUID) -> None:
+    async def roll_back(self, item: Item[Skill], earlier: Skill, actor_id: UUID, version: int | None) -> Item[Skill]:
+        return await self._catalogue.update(Skill, item.id, public_fields(earlier), actor_id, version)
+
+    async def remove(self, item: Item[Skill], actor_id: UUID, version: int | None = None) -> None:
         if item.value.shelf.scope is Scope.BUILT_IN:
             raise Conflict("skill.built_in", "A built-in skill cannot be deleted. Switch it off.")
-        await self._catalogue.remove(Skill, item.id, actor_id)
+        await self._catalogue.remove(Skill, item.id, actor_id, version)
 
     def _indexed(self, items: Mapping[UUID, Item[Skill]]) -> Index:
         imported = [item for item in items.values() if item.value.package_id]

@@ -4,6 +4,7 @@ import pytest
 
 from app.log.verify import Verifier
 from domain.configuration import Item
+from domain.departments import Department
 from domain.errors import NotFound
 from domain.skills import Scope, Shelf
 from domain.users import User
@@ -24,7 +25,7 @@ def seen(node, user):
 
 
 async def test_the_narrowest_skill_that_is_switched_on_wins_on_every_node(node, other_node):
-    department_id = uuid4()
+    department_id = (await node.catalogue.create(uuid4(), Department("Legal"), None)).id
     owner, colleague, outsider = person(department_id), person(department_id), person()
     assert list(seen(other_node, owner)) == ["meeting-minutes", "official-notice"]
     own = await add(node, Shelf(Scope.PERSONAL, owner.id), "mine")
