@@ -1,7 +1,8 @@
-"""The system message: the skeleton, the organisation's rules and the index of skills."""
+"""The system message: the skeleton, the organisation's rules, the agent's persona and the index of skills."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal
+from uuid import UUID
 
 from msgspec import Meta
 
@@ -13,7 +14,7 @@ _INDEXED_SKILLS = 30
 
 
 class Template(Configuration, frozen=True):
-    """The newest enabled skeleton replaces the built-in one. All enabled rules apply, oldest first."""
+    """A skeleton replaces the built-in one, and rules add to it."""
 
     kind = Code("template")
 
@@ -21,20 +22,32 @@ class Template(Configuration, frozen=True):
     layer: Literal["skeleton", "rules"]
     text: Annotated[str, Meta(min_length=1, max_length=20_000)]
     enabled: bool = True
+    department_id: UUID | None = None
+    """If given, it holds only for the people in and under that department."""
 
 
-def in_force(templates: Iterable[Item[Template]]) -> list[Item[Template]]:
-    enabled = [template for template in templates if template.value.enabled]
+def in_force(templates: Iterable[Item[Template]], department_ids: Sequence[UUID]) -> list[Item[Template]]:
+    """The nearest department's newest skeleton, and all rules from the top down. Departments come nearest first."""
+    depth = {holder: level for level, holder in enumerate([None, *reversed(department_ids)])}
+    enabled = [template for template in templates if template.value.enabled and template.value.department_id in depth]
+    enabled.sort(key=lambda template: depth[template.value.department_id])
     skeletons = [template for template in enabled if template.value.layer == "skeleton"]
     return [*skeletons[-1:], *(template for template in enabled if template.value.layer == "rules")]
 
 
-def system_message(templates: Sequence[Item[Template]], skills: Sequence[tuple[str, str]]) -> str:
+def system_message(
+    templates: Sequence[Item[Template]],
+    department_rules: Sequence[str],
+    persona: str,
+    skills: Sequence[tuple[str, str]],
+) -> str:
     """Holds no time, name or count, so that it stays the same from one request to the next."""
     skeleton = next((t.value.text for t in templates if t.value.layer == "skeleton"), prompt.SKELETON)
     sections = [skeleton]
-    if rules := [template.value.text for template in templates if template.value.layer == "rules"]:
+    if rules := [*(t.value.text for t in templates if t.value.layer == "rules"), *department_rules]:
         sections += ["# The organisation's rules", *rules]
+    if persona.strip():
+        sections += ["# Your role", persona]
     if skills:
         index = [f"- {name}: {' '.join(description.split())}" for name, description in skills[:_INDEXED_SKILLS]]
         more = ["list_skills shows more."] if len(skills) > _INDEXED_SKILLS else []

@@ -18,6 +18,7 @@ from domain.models import Model
 from domain.thread.events import Step, ThreadCreated, ThreadRenamed
 from domain.thread.state import Command, Thread
 from domain.thread.upkeep import DeleteThread, UpdateThread
+from domain.users import User
 from projections import threads
 from projections.tables import Page
 
@@ -27,10 +28,13 @@ Title = Annotated[str, Meta(max_length=500)]
 class NewThread(Struct, forbid_unknown_fields=True):
     model_id: UUID | None = None
     title: Title | None = None
+    agent_id: UUID | UnsetType | None = UNSET
+    """If it is left out, the caller's default agent. Null means none."""
 
 
 class ThreadChanges(Struct, forbid_unknown_fields=True):
     model_id: UUID | UnsetType | None = UNSET
+    agent_id: UUID | UnsetType | None = UNSET
     title: Title | UnsetType = UNSET
     pinned: bool | UnsetType = UNSET
     favourite: bool | UnsetType = UNSET
@@ -41,6 +45,7 @@ class ThreadDetails(Struct):
     id: UUID
     title: str
     model_id: UUID | None
+    agent_id: UUID | None
     active_run_id: UUID | None
     pinned: bool
     favourite: bool
@@ -67,9 +72,11 @@ class ModelChoice(Struct):
 async def create_thread(request: Call, data: NewThread | None = None) -> ThreadDetails:
     new = data or NewThread()
     await _check_model(request, new.model_id)
+    await _check_agent(request, new.agent_id or None)
+    agent_id = request.node.agents.default_id(request.user) if new.agent_id is UNSET else new.agent_id
 
     def decide(change: Change[Thread]) -> ThreadDetails:
-        change.add(ThreadCreated(request.user.id, new.model_id, new.title or ""))
+        change.add(ThreadCreated(request.user.id, new.model_id, new.title or "", agent_id))
         return details(owned(change.state, request.user.id))
 
     return await request.node.threads.handle(uuid4()).change(decide, request.user.id)
@@ -121,7 +128,8 @@ async def get_thread(request: Call, thread_id: UUID) -> ThreadDetails:
 
 @patch("/threads/{thread_id:uuid}")
 async def update_thread(request: Call, thread_id: UUID, data: ThreadChanges) -> ThreadDetails:
-    """Rename or file a thread, or choose the model for its next turns."""
+    """Rename or file a thread, or choose the model for its next turns or the agent for its next runs."""
+    await _check_agent(request, data.agent_id or None)
     await _check_model(request, data.model_id or None)
     return details(await command(request, request.node.threads.handle(thread_id), UpdateThread(**structs.asdict(data))))
 
@@ -158,7 +166,16 @@ async def command(call: Call, stream: Stream[Thread], what: Command) -> Thread:
 
 def details(thread: Thread) -> ThreadDetails:
     run_id, filing = thread.run.id if thread.run else None, structs.asdict(thread.filing)
-    return ThreadDetails(thread.id, thread.title.title, thread.model_id, run_id, **filing, plan=thread.context.plan)
+    about = thread.id, thread.title.title, thread.model_id, thread.agent_id
+    return ThreadDetails(*about, run_id, **filing, plan=thread.context.plan)
+
+
+async def _check_agent(call: Call, agent_id: UUID | None) -> None:
+    if agent_id and not call.node.agents.usable(call.user, agent_id):
+        await call.node.catalogue.refresh()
+        user = await call.node.catalogue.get(User, call.user.id, fresh=True)
+        if not (user and call.node.agents.usable(user, agent_id)):
+            raise NotFound("agent")
 
 
 async def _check_model(call: Call, model_id: UUID | None) -> None:

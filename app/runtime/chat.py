@@ -9,7 +9,7 @@ from app.log.change import Change
 from app.log.configuration import Catalogue
 from app.log.stream import Stream
 from app.runtime.loop import Loop
-from app.runtime.runner import Runner, Started
+from app.runtime.runner import Opening, Runner, Started
 from app.runtime.steps import apply
 from domain.access import owned
 from domain.configuration import Item
@@ -20,6 +20,8 @@ from domain.thread import files, pending, runs
 from domain.thread.events import ExitReason, Trigger, Version
 from domain.thread.state import Thread
 from domain.users import User
+
+_AGENT_UNAVAILABLE = "agent.unavailable"
 
 
 class Say(NamedTuple):
@@ -43,6 +45,7 @@ class Chat(NamedTuple):
             thread = owned(change.state, user.id)
             if key and key in thread.sends:
                 return
+            _check_agent(loop, thread)
             text, file_ids = say.text, say.file_ids
             if say.instead_of is not None:
                 replaced = runs.prompt_at(thread, say.instead_of)
@@ -57,19 +60,19 @@ class Chat(NamedTuple):
             apply(runs.SendMessage(start, uuid4(), text or "", today, file_ids or (), memories), change)
             self._check_model(thread, file_ids or ())
 
-        started = await self.runner.start(stream, user, opening, user.id)
+        started = await self._start(stream, user, opening)
         return Started(owned(stream.state, user.id).sends[key]) if key and not started.run else started
 
     async def resolve(
         self, stream: Stream[Thread], user: Item[User], request_id: UUID, decision: pending.Decision, text: str
     ) -> Started:
         def opening(loop: Loop, change: Change[Thread]) -> None:
-            owned(change.state, user.id)
+            _check_agent(loop, owned(change.state, user.id))
             start = loop.setup.start(Trigger.PENDING_RESOLVED, self.runner.node)
             method = Code(origin.get().signed_in_with) or None
             apply(pending.ResolveRequest(request_id, decision, text, change.at, start, method), change)
 
-        return await self.runner.start(stream, user, opening, user.id)
+        return await self._start(stream, user, opening)
 
     async def stop(self, stream: Stream[Thread], user_id: UUID) -> None:
         """Works on any node: the one that drives the run lets go when it sees the event."""
@@ -80,8 +83,24 @@ class Chat(NamedTuple):
 
         await stream.change(decide, user_id)
 
+    async def _start(self, stream: Stream[Thread], user: Item[User], opening: Opening) -> Started:
+        try:
+            return await self.runner.start(stream, user, opening, user.id)
+        except Conflict as conflict:
+            if conflict.code != _AGENT_UNAVAILABLE:
+                raise
+            await self.catalogue.refresh()  # the refusal may rest on what this node had in memory
+            user = await self.catalogue.get(User, user.id, fresh=True) or user
+            return await self.runner.start(stream, user, opening, user.id)
+
     def _check_model(self, thread: Thread, file_ids: Sequence[UUID]) -> None:
         """Refuses, rather than start a run that must fail or that would ignore a picture."""
         model = route(self.catalogue.all(Model), thread.model_id, self.catalogue.settings.default_model_id)
         if not model.value.images and any(files.with_id(thread, id).content.image for id in file_ids):
             raise Conflict("model.no_images", f"The model {model.value.name} cannot see pictures. Choose one that can.")
+
+
+def _check_agent(loop: Loop, thread: Thread) -> None:
+    if not loop.setup.fits(thread):
+        why = "This thread's agent was archived, removed or is no longer open to you. Choose another agent to go on."
+        raise Conflict(_AGENT_UNAVAILABLE, why)

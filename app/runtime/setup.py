@@ -1,10 +1,12 @@
 """What is fixed for the length of a run, and how its output is masked."""
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+from app.agents import Agents
 from app.log.configuration import Catalogue
 from app.models.adapter import ToolSpec
 from app.skills.library import Skills
@@ -13,15 +15,19 @@ from app.tools.tool import Tool
 from domain import templates
 from domain.agents import Agent
 from domain.configuration import Item
+from domain.departments import Ancestry
 from domain.masking import Blocklist, Mask
 from domain.models import Model
 from domain.skills import SkillEntry
 from domain.thread.events import RunStarted, Trigger, Version
 from domain.thread.state import Thread
+from domain.tools import ToolPolicy
 from domain.users import User
 
 _SHORTEST_SECRET = 12
 """Shorter ones, such as the key "ollama" or the folder "/data", are also ordinary words."""
+_NO_AGENT = Agent("none", "")
+_remembered = functools.lru_cache(4096)
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _TITLES = [{name: tool.titles[language] for name, tool in BUILT_IN.items()} for language in (0, 1)]
 
@@ -29,27 +35,44 @@ _TITLES = [{name: tool.titles[language] for name, tool in BUILT_IN.items()} for 
 class Setup(NamedTuple):
     run_id: UUID
     user: Item[User]
+    ancestry: Ancestry
     agent: Item[Agent] | None
     system: str
     personal: bool
-    """Whether the system message holds this person's own text."""
+    """Whether the system message holds someone's own text: a personal skill, or a personal agent's persona."""
     tools: Mapping[str, Tool]
     specs: Sequence[ToolSpec]
     skills: Sequence[SkillEntry]
     configuration: tuple[Version, ...]
+
+    def fits(self, thread: Thread) -> bool:
+        """Not if the thread's agent is out of its owner's reach, or was changed meanwhile. No run may start then."""
+        return thread.agent_id == (self.agent.id if self.agent else None)
 
     def start(self, trigger: Trigger, node: int, idempotency_key: str | None = None) -> RunStarted:
         who, agent_id = (self.user.id, self.user.value.department_id), self.agent.id if self.agent else None
         return RunStarted(self.run_id, trigger, node, *who, idempotency_key, self.configuration, agent_id)
 
 
+class _Toolset(NamedTuple):
+    tools: Mapping[str, Tool]
+    policies: Sequence[Item[ToolPolicy]]
+    """Those that decided which tools there are."""
+
+
 class Setups:
-    def __init__(self, catalogue: Catalogue, registry: Registry, skills: Skills, own_secrets: Iterable[str]) -> None:
+    def __init__(
+        self, catalogue: Catalogue, agents: Agents, registry: Registry, skills: Skills, own_secrets: Iterable[str]
+    ) -> None:
         """`own_secrets` are this server's paths and credentials."""
         self._catalogue = catalogue
+        self._agents = agents
         self._registry = registry
         self._skills = skills
-        self._templates = catalogue.derived(templates.Template, lambda items: templates.in_force(items.values()))
+        self._templates = catalogue.derived(
+            templates.Template, lambda items: _remembered(functools.partial(templates.in_force, items.values()))
+        )
+        self._toolsets = catalogue.derived(ToolPolicy, lambda _: _remembered(self._toolset))
         self._blocked: tuple[tuple[str, ...], Blocklist] = (), Blocklist(())
         own = list(own_secrets)
         self._secrets = catalogue.derived(
@@ -57,20 +80,25 @@ class Setups:
         )
 
     def new(self, user: Item[User], thread: Thread) -> Setup:
-        agent = self._catalogue.all(Agent).get(thread.agent_id) if thread.agent_id else None
-        tools, in_force = self._registry.enabled(), self._templates()
-        skills = self._skills.visible(user) if "use_skill" in tools else ()
-        used: list[Item[Any] | SkillEntry] = [user, self._catalogue.settings_item, *in_force, *skills]
+        agent, ancestry = self._agents.usable(user, thread.agent_id), self._catalogue.ancestry(user.value.department_id)
+        chosen, department_ids = agent.value if agent else _NO_AGENT, tuple(ancestry.ids)
+        tools, policies = self._toolsets()(chosen.tools, department_ids)
+        in_force = self._templates()(department_ids)
+        skills = self._skills.visible(user, chosen.skill_ids) if "use_skill" in tools else ()
+        index = [(skill.name, skill.description) for skill in skills]
+        used: list[Item[Any] | SkillEntry | None] = [user, self._catalogue.settings_item, agent]
+        used += [*ancestry.departments, *in_force, *skills, *policies]
         return Setup(
             uuid4(),
             user,
+            ancestry,
             agent,
-            templates.system_message(in_force, [(skill.name, skill.description) for skill in skills]),
-            any(skill.personal for skill in skills),
+            templates.system_message(in_force, ancestry.rules, chosen.system_prompt, index),
+            chosen.owner_id is not None or any(skill.personal for skill in skills),
             tools,
             [tool.spec for tool in tools.values()],
             skills,
-            tuple(Version(item.id, item.version) for item in used if item.version),
+            tuple(Version(item.id, item.version) for item in used if item and item.version),
         )
 
     def mask(self, setup: Setup, thread: Thread) -> Mask:
@@ -79,6 +107,16 @@ class Setups:
             self._blocked = terms, Blocklist(terms)
         secrets = self._secrets().union(map(str, (thread.id, thread.owner_id, setup.run_id)))
         return Mask(self._blocked[1], secrets, _TITLES[bool(_CHINESE.search(thread.context.asked[:200]))])
+
+    def _toolset(self, names: Sequence[str] | None, department_ids: Sequence[UUID]) -> _Toolset:
+        """Those of the named built-in tools that people in these departments may have."""
+        wanted = [name for name in BUILT_IN if names is None or name in names]
+        enabled, tools = self._registry.enabled(), {}
+        for name in filter(enabled.__contains__, wanted):
+            only = self._registry.policy(enabled[name]).department_ids
+            if only is None or not set(only).isdisjoint(department_ids):
+                tools[name] = enabled[name]
+        return _Toolset(tools, list(filter(None, map(self._registry.saved_policy, wanted))))
 
 
 def _long(secrets: Iterable[str | None]) -> frozenset[str]:
