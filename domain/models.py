@@ -1,6 +1,6 @@
 """Model profiles, and the choice among them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -126,6 +126,15 @@ def _deeper(value: Any, levels: int) -> bool:
         return False
     inner = value.values() if isinstance(value, dict) else value
     return levels == 0 or any(_deeper(item, levels - 1) for item in inner)
+
+
+def usable(models: Mapping[UUID, Item[Model]], department_ids: Collection[UUID]) -> dict[UUID, Item[Model]]:
+    """The models that a person may use, given their department and those above it. Every path asks here."""
+    return {
+        model.id: model
+        for model in models.values()
+        if model.value.enabled and (model.value.department_id is None or model.value.department_id in department_ids)
+    }
 
 
 def route(models: Mapping[UUID, Item[Model]], *preferred: UUID | None) -> Item[Model]:
