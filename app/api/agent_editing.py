@@ -16,7 +16,7 @@ from domain.agents import Agent
 from domain.configuration import Item, parsed, public_fields
 from domain.departments import Department
 from domain.errors import Conflict, Invalid, NotFound
-from domain.models import Model
+from domain.models import Model, usable
 from domain.permissions import BUILT_IN_ROLES, Permission, require
 from domain.roles import CustomRole
 from domain.skills import Scope
@@ -106,9 +106,10 @@ def _references(agent: Agent) -> dict[str, set[Any]]:
 
 def _referable(call: Call, agent: Agent) -> dict[str, set[Any]]:
     catalogue = call.node.catalogue
+    models, department_ids = catalogue.all(Model), catalogue.ancestry(call.user.value.department_id).ids
     skills = filter(None, map(call.node.skills.index.items.get, agent.skill_ids or ()))
     return {
-        "model": set(catalogue.all(Model)),
+        "model": set(usable(models, department_ids) if agent.owner_id else models),
         "tool": set(BUILT_IN),
         "skill": {
             one.id

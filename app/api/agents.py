@@ -1,4 +1,4 @@
-"""Agents. People browse them and manage their own under /agents, and administrators the system's under /admin/agents."""
+"""Agents. The catalogue and people's own are under /agents, and the system's under /admin/agents."""
 
 from collections import Counter
 from typing import Annotated, Any

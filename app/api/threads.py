@@ -1,5 +1,6 @@
 """A person's threads."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID, uuid4
@@ -13,8 +14,9 @@ from app.log.change import Change
 from app.log.stream import Stream
 from app.runtime.steps import apply
 from domain.access import owned
+from domain.configuration import Item
 from domain.errors import NotFound
-from domain.models import Model
+from domain.models import Model, usable
 from domain.thread.events import Step, ThreadCreated, ThreadRenamed
 from domain.thread.state import Command, Thread
 from domain.thread.upkeep import DeleteThread, UpdateThread
@@ -147,10 +149,9 @@ async def delete_thread(request: Call, thread_id: UUID) -> None:
 
 @get("/models")
 async def list_model_choices(request: Call) -> Page[ModelChoice]:
-    """The models that a thread can use."""
+    """The models that the caller's threads can use."""
     await request.node.catalogue.refresh()
-    models = request.node.catalogue.all(Model).values()
-    return Page([ModelChoice(model.id, model.value.name) for model in models if model.value.enabled])
+    return Page([ModelChoice(model.id, model.value.name) for model in _models(request).values()])
 
 
 async def command(call: Call, stream: Stream[Thread], what: Command) -> Thread:
@@ -179,15 +180,15 @@ async def _check_agent(call: Call, agent_id: UUID | None) -> None:
 
 
 async def _check_model(call: Call, model_id: UUID | None) -> None:
-    catalogue = call.node.catalogue
-
-    def usable() -> bool:
-        return model_id is None or (model_id in catalogue.all(Model) and catalogue.all(Model)[model_id].value.enabled)
-
-    if not usable():
-        await catalogue.refresh()
-        if not usable():
+    if model_id and model_id not in _models(call):
+        await call.node.catalogue.refresh()
+        if model_id not in _models(call):
             raise NotFound("model")
+
+
+def _models(call: Call) -> Mapping[UUID, Item[Model]]:
+    catalogue = call.node.catalogue
+    return usable(catalogue.all(Model), catalogue.ancestry(call.user.value.department_id).ids)
 
 
 router = Router(

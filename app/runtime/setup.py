@@ -1,8 +1,8 @@
 """What is fixed for the length of a run, and how its output is masked."""
 
-import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
@@ -27,7 +27,6 @@ from domain.users import User
 _SHORTEST_SECRET = 12
 """Shorter ones, such as the key "ollama" or the folder "/data", are also ordinary words."""
 _NO_AGENT = Agent("none", "")
-_remembered = functools.lru_cache(4096)
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _TITLES = [{name: tool.titles[language] for name, tool in BUILT_IN.items()} for language in (0, 1)]
 
@@ -54,12 +53,6 @@ class Setup(NamedTuple):
         return RunStarted(self.run_id, trigger, node, *who, idempotency_key, self.configuration, agent_id)
 
 
-class _Toolset(NamedTuple):
-    tools: Mapping[str, Tool]
-    policies: Sequence[Item[ToolPolicy]]
-    """Those that decided which tools there are."""
-
-
 class Setups:
     def __init__(
         self, catalogue: Catalogue, agents: Agents, registry: Registry, skills: Skills, own_secrets: Iterable[str]
@@ -70,9 +63,8 @@ class Setups:
         self._registry = registry
         self._skills = skills
         self._templates = catalogue.derived(
-            templates.Template, lambda items: _remembered(functools.partial(templates.in_force, items.values()))
+            templates.Template, lambda items: cache(partial(templates.in_force, items.values()))
         )
-        self._toolsets = catalogue.derived(ToolPolicy, lambda _: _remembered(self._toolset))
         self._blocked: tuple[tuple[str, ...], Blocklist] = (), Blocklist(())
         own = list(own_secrets)
         self._secrets = catalogue.derived(
@@ -82,7 +74,10 @@ class Setups:
     def new(self, user: Item[User], thread: Thread) -> Setup:
         agent, ancestry = self._agents.usable(user, thread.agent_id), self._catalogue.ancestry(user.value.department_id)
         chosen, department_ids = agent.value if agent else _NO_AGENT, tuple(ancestry.ids)
-        tools, policies = self._toolsets()(chosen.tools, department_ids)
+        named = dict.fromkeys(BUILT_IN if chosen.tools is None else chosen.tools)
+        policies = list(filter(None, map(self._registry.saved_policy, named)))
+        barred = {policy.value.name for policy in policies if not _admits(policy.value, department_ids)}
+        tools = {name: tool for name, tool in self._registry.enabled().items() if name in named and name not in barred}
         in_force = self._templates()(department_ids)
         skills = self._skills.visible(user, chosen.skill_ids) if "use_skill" in tools else ()
         index = [(skill.name, skill.description) for skill in skills]
@@ -108,15 +103,9 @@ class Setups:
         secrets = self._secrets().union(map(str, (thread.id, thread.owner_id, setup.run_id)))
         return Mask(self._blocked[1], secrets, _TITLES[bool(_CHINESE.search(thread.context.asked[:200]))])
 
-    def _toolset(self, names: Sequence[str] | None, department_ids: Sequence[UUID]) -> _Toolset:
-        """Those of the named built-in tools that people in these departments may have."""
-        wanted = [name for name in BUILT_IN if names is None or name in names]
-        enabled, tools = self._registry.enabled(), {}
-        for name in filter(enabled.__contains__, wanted):
-            only = self._registry.policy(enabled[name]).department_ids
-            if only is None or not set(only).isdisjoint(department_ids):
-                tools[name] = enabled[name]
-        return _Toolset(tools, list(filter(None, map(self._registry.saved_policy, wanted))))
+
+def _admits(policy: ToolPolicy, department_ids: Sequence[UUID]) -> bool:
+    return policy.department_ids is None or any(one in policy.department_ids for one in department_ids)
 
 
 def _long(secrets: Iterable[str | None]) -> frozenset[str]:

@@ -31,8 +31,8 @@ def told(model, model_id):
 
 def test_a_new_agent_works_at_once_with_all_tools_unless_it_lists_its_own(user, model, agent, told):
     assert "You pay invoices." in told(user, agent_id=agent(user)) and "write_file" in offered(model)
-    thread_told = told(user, agent_id=agent(user, tools=["read_file"]))
-    assert offered(model) == {"read_file"} and "# Skills" not in thread_told
+    system = told(user, agent_id=agent(user, tools=["read_file"]))
+    assert offered(model) == {"read_file"} and "# Skills" not in system
 
 
 def test_a_tool_that_is_kept_for_a_department_comes_with_no_agent(server, user, person, department, model, agent, told):
@@ -49,6 +49,18 @@ def test_a_tool_that_is_kept_for_a_department_comes_with_no_agent(server, user, 
         assert server.admin.refused("PATCH", "/admin/tools/list_skills", json=stale)[0] == 409
     finally:
         server.admin.ok("DELETE", f"/admin/tool-policies/{kept['policy_id']}")
+
+
+def test_a_departments_model_is_chosen_only_in_and_under_it(server, user, person, department, model, agent):
+    top = department()
+    member, theirs = person(department_id=department(parent_id=top)), server.new_model(model, department_id=top)
+    shared = agent(member, model_id=theirs, visibility="everyone")
+    assert theirs in str(member.all("/models")) and theirs not in str(user.all("/models"))
+    assert user.refused("POST", "/threads", json={"agent_id": shared, "model_id": theirs}) == (404, "model.not_found")
+    own = {"name": "x", "system_prompt": "", "model_id": theirs}
+    assert user.refused("POST", "/agents", json=own)[1] == "model.unknown"
+    server.admin.ok("DELETE", f"/admin/models/{theirs}")
+    member.ok("PATCH", f"/agents/{shared}", json={"visibility": "private"})
 
 
 def test_sharing_an_agent_shares_no_skill(server, user, person, department, agent, told):
@@ -84,7 +96,7 @@ def test_rules_are_inherited_and_the_run_records_what_it_used(
     places = [system.index(text) for text in ("You serve Finance.", "in yuan", "the order", "pay invoices")]
     assert places == sorted(places) and places[0] == 0
     [started] = [e["data"] for e in auditor.all(f"/audit/threads/{thread}/events") if e["topic"] == "run.started.v1"]
-    used = {tuple(one.values() if isinstance(one, dict) else one) for one in started["configuration"]}
+    used = {tuple(one) for one in started["configuration"]}
     assert used >= {(id, 2), (top, 1), (team, 1), (template, 1), (own_skill, 1), (policy, 1)}
     assert "Finance" not in (outsiders := told(user)) and "yuan" not in outsiders
 
