@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from app.agents import Agents
 from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
@@ -78,6 +79,7 @@ class Node:
         self.threads = Repository(self.log, evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
         self.skills = Skills(self.log, self.catalogue, self.blobs)
+        self.agents = Agents(self.catalogue)
         self.audit = Audit(self.log)
         self.requests = Requests(self.log, self.threads, self.blobs)
         self.identity = Identity(self.log, self.views, self.catalogue, self.audit)
@@ -88,7 +90,7 @@ class Node:
         errands = Errands(self.gateway, self.requests)
         runtime = Runtime(
             self.catalogue,
-            Setups(self.catalogue, self.tools, self.skills, environment.secrets()),
+            Setups(self.catalogue, self.agents, self.tools, self.skills, environment.secrets()),
             self.requests,
             self.gateway,
             Dispatcher(self.catalogue, self.tools),

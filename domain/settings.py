@@ -18,6 +18,7 @@ class Settings(Configuration, frozen=True):
     name_field = None
 
     default_model_id: UUID | None = None
+    default_agent_id: UUID | None = None
     summary_model_id: UUID | None = None
     max_runs_per_user: Limit = 5
     max_runs_per_user_per_minute: Limit = 60

@@ -12,6 +12,7 @@ from litestar.openapi.spec import Components, SecurityScheme
 
 from app.api import (
     admin,
+    agents,
     audit,
     auth,
     evidence,
@@ -54,6 +55,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             tools.router,
             memories.router,
             skills.router,
+            agents.router,
             admin.router,
             audit.router,
             evidence.router,

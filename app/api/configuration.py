@@ -17,7 +17,7 @@ from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fie
 from domain.errors import Invalid, NotFound
 from domain.events import Record
 from domain.permissions import to_manage
-from projections.tables import LAST, Page
+from projections.tables import LAST, Page, Window
 
 MASK = "********"
 """Stands for a stored secret. Sending it back keeps the secret."""
@@ -42,13 +42,20 @@ class RollBack(Struct, forbid_unknown_fields=True):
 class Resource(Generic[C]):
     """Subclass this where a kind needs more than saving. An import does not pass through it."""
 
-    def __init__(self, kind: type[C]) -> None:
-        self.kind = kind
-        name, fields = kind.__name__, [(field.name, field.type) for field in structs.fields(kind)]
+    def __init__(self, kind: type[C], noun: str | None = None) -> None:
+        """`noun` names the routes and schemas, where one kind has two resources."""
+        self.kind, self.noun = kind, noun or kind.kind
+        name = noun.title().replace("_", "") if noun else kind.__name__
+        fields = [(field.name, field.type) for field in structs.fields(kind)]
         self.shown: Any = defstruct(f"Saved{name}", [("id", UUID), ("version", int), *fields])
         optional = [(field, annotation | UnsetType, UNSET) for field, annotation in [("version", int), *fields]]
         self.changes: Any = defstruct(f"{name}Changes", optional, forbid_unknown_fields=True)
         self.reading, self.writing = map(needs, to_manage(kind.area or kind.kind))
+
+    async def page(self, call: Call, window: Window, name: str | None) -> Page[Item[C]]:
+        if name is None:
+            return await list_items(call.node.log, call.node.views, self.kind, window)
+        return Page([item] if (item := await call.node.catalogue.named(self.kind, name)) else [])
 
     async def create(self, call: Call, value: C) -> Item[C]:
         return await call.node.catalogue.create(uuid4(), value, call.user.id)
@@ -104,27 +111,26 @@ class Resource(Generic[C]):
         raise NotFound(self.kind.kind)
 
     def router(self, path: str) -> Router:
+        return Router(path, route_handlers=self.routes())
+
+    def routes(self) -> list[HTTPRouteHandler]:
         if self.kind in SINGLETONS:
-            return Router(path, route_handlers=self._item_routes("", lambda _: SINGLETONS[self.kind]))
+            return self._item_routes("", lambda _: SINGLETONS[self.kind])
         item_routes = self._item_routes("/{item_id:uuid}", lambda call: call.path_params["item_id"])
-        return Router(path, route_handlers=[*self._collection_routes(), *item_routes])
+        return [*self._collection_routes(), *item_routes]
 
     # The handlers' annotations are values, made for this kind, which the type checker cannot follow.
 
     def _collection_routes(self) -> list[HTTPRouteHandler]:
         kind: Any = self.kind
-        shown, noun = self.shown, self.kind.kind
+        shown, noun = self.shown, self.noun
 
         @get("/", name=f"list_{noun}s", opt=self.reading)
         async def list_all(
             request: Call, name: str | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
         ) -> Page[shown]:  # type: ignore[valid-type]
             """Oldest first. With `name`, only the item of that name."""
-            node = request.node
-            if name is None:
-                page = await list_items(node.log, node.views, kind, window(limit, cursor))
-            else:
-                page = Page([item] if (item := await node.catalogue.named(kind, name)) else [])
+            page = await self.page(request, window(limit, cursor), name)
             return Page(await self.show(request, page.items), page.next)
 
         @post("/", name=f"create_{noun}", opt=self.writing)
@@ -140,7 +146,7 @@ class Resource(Generic[C]):
         return [list_all, create_item, delete_item]
 
     def _item_routes(self, path: str, id_of: Callable[[Call], UUID]) -> list[HTTPRouteHandler]:
-        shown, changes, noun = self.shown, self.changes, self.kind.kind
+        shown, changes, noun = self.shown, self.changes, self.noun
 
         @get(f"{path}/", name=f"get_{noun}", opt=self.reading)
         async def get_item(request: Call) -> shown:  # type: ignore[valid-type]

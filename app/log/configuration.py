@@ -165,22 +165,31 @@ class Catalogue:
             where topic like 'configuration.%' and notification_id > $1 order by notification_id limit 1000""",
             self._position,
         ):
-            changed = {row[1]: KEYLESS.read(row[1], row[2], row[3], row[4]).event for row in rows}
-            for item_id, event in changed.items():
+            changed = {}
+            for _, item_id, version, topic, state in {row[1]: row for row in rows}.values():
+                event = KEYLESS.read(item_id, version, topic, state).event
                 assert isinstance(event, ConfigurationSaved | ConfigurationRemoved)
                 if (kind := self.kinds.get(event.kind)) and kind.resident:
-                    await self._load(kind, item_id)
-                    self._revisions[kind.kind] += 1
-                    self._granted.clear()
+                    changed[item_id, version] = kind
+            stored = await self._log.pick(pointer for pointer, kind in changed.items() if not kind.secret_fields)
+            for (item_id, version), kind in changed.items():
+                if kind.secret_fields:
+                    await self._load_with_secrets(kind, item_id)
+                elif isinstance(saved := stored[item_id, version].record.event, ConfigurationSaved) and saved.value:
+                    self._resident[kind.kind][item_id] = Item(item_id, version, convert(saved.value, kind))
+                else:  # removed or erased
+                    self._resident[kind.kind].pop(item_id, None)
+                self._revisions[kind.kind] += 1
+                self._granted.clear()
             self._position = rows[-1][0]
 
-    async def _load(self, kind: type[C], item_id: UUID) -> None:
+    async def _load_with_secrets(self, kind: type[C], item_id: UUID) -> None:
         item = await self.get(kind, item_id, fresh=True)
         if item is None:
             self._resident[kind.kind].pop(item_id, None)
             return
-        secrets = await self.secrets(item_id) if kind.secret_fields else {}
-        if kind.secret_fields and item != await self.get(kind, item_id, fresh=True):
+        secrets = await self.secrets(item_id)
+        if item != await self.get(kind, item_id, fresh=True):
             # A new key must never meet an old address. The newer event is further on in the log.
             return
         self._resident[kind.kind][item_id] = Item(item_id, item.version, structs.replace(item.value, **secrets))

@@ -64,9 +64,11 @@ class Recovery(NamedTuple):
             return run is not None and run.id == lost_run_id and lost_run_id not in self.runner.driving
 
         def take_over(loop: Loop, change: Change[Thread]) -> None:
-            if is_lost(change):
+            if is_lost(change) and change.state and loop.setup.fits(change.state):
                 start = loop.setup.start(Trigger.RECOVERY, self.runner.node)
                 apply(RecoverRun(lost_run_id, start, stream.draft), change)
+            else:
+                end(change)
 
         def end(change: Change[Thread]) -> None:
             if is_lost(change):

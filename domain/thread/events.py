@@ -191,6 +191,12 @@ class ModelChosen(Event, frozen=True):
     model_id: UUID | None
 
 
+class AgentChosen(Event, frozen=True):
+    topic = "agent.chosen.v1"
+
+    agent_id: UUID | None
+
+
 class ThreadDeleted(Event, frozen=True):
     """Its owner no longer sees it. Auditors do, until it is erased."""
 

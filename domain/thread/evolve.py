@@ -38,6 +38,8 @@ def _after(event: Event, thread: Thread, version: int) -> Thread:
             return replace(thread, filing=event)
         case e.ModelChosen():
             return replace(thread, model_id=event.model_id)
+        case e.AgentChosen():
+            return replace(thread, agent_id=event.agent_id)
         case e.ThreadDeleted() | e.ForkCompleted():
             return replace(thread, deleted=isinstance(event, e.ThreadDeleted))
         case StreamErased():

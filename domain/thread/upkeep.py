@@ -16,6 +16,7 @@ from domain.thread.state import Thread
 class UpdateThread(Struct, frozen=True):
     title: str | UnsetType = UNSET
     model_id: UUID | UnsetType | None = UNSET
+    agent_id: UUID | UnsetType | None = UNSET
     pinned: bool | UnsetType = UNSET
     favourite: bool | UnsetType = UNSET
     archived: bool | UnsetType = UNSET
@@ -26,6 +27,8 @@ class UpdateThread(Struct, frozen=True):
             events.append(e.ThreadRenamed(self.title))
         if self.model_id is not UNSET and self.model_id != thread.model_id:
             events.append(e.ModelChosen(self.model_id))
+        if self.agent_id is not UNSET and self.agent_id != thread.agent_id:
+            events.append(e.AgentChosen(self.agent_id))
         given = {name: getattr(self, name) for name in e.ThreadFiled.__struct_fields__}
         filing = replace(thread.filing, **{name: value for name, value in given.items() if value is not UNSET})
         return events if filing == thread.filing else [*events, filing]
