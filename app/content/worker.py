@@ -27,22 +27,23 @@ class Workers:
         self._memory_bytes = memory_bytes
         # A thread tends each process, so the pool is also the queue, and no data passes through the event loop.
         self._threads = ThreadPoolExecutor(at_once, thread_name_prefix="worker")
-        self._lifelines: set[_Lifeline] = set()
+        self._calls: set[asyncio.Future[object]] = set()
 
     async def run(self, function: str, *arguments: object) -> Any:
         """Calls "module:function" with arguments that can be pickled. A refusal raised there is raised here."""
-        tending = self._threads.submit(self._tend, function, arguments, lifeline := _Lifeline())
-        self._lifelines.add(lifeline)
+        lifeline = _Lifeline()
+        call = asyncio.wrap_future(self._threads.submit(self._tend, function, arguments, lifeline))
+        self._calls.add(call)
         try:
-            return await asyncio.wrap_future(tending)
+            return await call
         finally:
-            self._lifelines.discard(lifeline)
+            self._calls.discard(call)
             lifeline.cut()
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for lifeline in self._lifelines:
-            lifeline.cut()
+        """Cancels the calls in progress, and waits until their processes are gone."""
+        for call in self._calls:
+            call.cancel()
         await asyncio.to_thread(self._threads.shutdown)
 
     def _tend(self, function: str, arguments: tuple[object, ...], lifeline: "_Lifeline") -> object:

@@ -48,7 +48,7 @@ def _plain_texts(values: Sequence[Any]) -> list[str]:
         # The JSON encoder spells numbers several times faster, and alike unless one needs rounding or an exponent.
         spelled = msgspec.json.encode(values).decode()[1:-1]
         numbers = f"{spelled},".replace(".0,", ",").split(",")[:-1]
-        if "e" not in spelled and max(map(len, numbers)) <= 16:
+        if "e" not in spelled and "0.0000" not in spelled and max(map(len, numbers)) <= 16:
             return numbers
     return list(map(_text, values))
 

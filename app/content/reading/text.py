@@ -26,7 +26,7 @@ _BINARY_SUFFIXES = re.compile(r"docx?|xlsx?|pptx?|wps|et|dps|od[tsp]|pdf|png|jpe
 
 def read(name: str, data: bytes) -> Document:
     ending = suffix(name)
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    encoding = chardet.detect(_evidence(data), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if encoding is None:
         raise _unrecognised(ending)
     try:
@@ -37,6 +37,12 @@ def read(name: str, data: bytes) -> Document:
     if ending in ("csv", "tsv"):
         text = delimited.with_commas(text)
     return Document(_MEDIA_TYPES.get(ending, "text/plain"), text)
+
+
+def _evidence(data: bytes) -> bytes:
+    """chardet judges by the start, which in a long log may be all ASCII. Cuts only between UTF-32's characters."""
+    first = re.search(rb"[\x80-\xff]", data)
+    return data[max(0, first.start() - 1024) & ~3 :] if first else data
 
 
 def _unrecognised(ending: str) -> Invalid:

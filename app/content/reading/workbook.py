@@ -6,11 +6,19 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from app.content.reading import cells, refusals, tables
 from app.content.reading.limits import check_characters
 from app.content.reading.sheet_layout import SheetLayout, XlsxLayouts
+from domain.errors import TooLarge
 
 _BATCH_ROWS = 1000
 
@@ -38,7 +46,14 @@ def _parts(workbook: CalamineWorkbook, layouts: XlsxLayouts | None) -> Iterator[
         yield f"[Sheet {about.name}]"
         if about.visible != SheetVisibleEnum.Visible:
             yield "(hidden)"
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=layouts is None)
+        try:
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=layouts is None)
+        except CalamineError as error:
+            if "Cell limit exceeded" not in str(error):
+                raise
+            raise TooLarge(
+                "file.too_complex", "A sheet spans too many cells. Delete stray cells far from its data, or split it."
+            ) from None
         layout = layouts.of(about.name) if layouts else SheetLayout(sheet.merged_cell_ranges)
         yield from _table(sheet, layout)
         if layout.merged:
