@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-import pypdfium2 as pdfium
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from app.content.reading import images, refusals

@@ -1,6 +1,8 @@
 """Text files, in the encodings that people save them in."""
 
+import io
 import re
+from itertools import islice
 
 import chardet
 
@@ -40,9 +42,10 @@ def read(name: str, data: bytes) -> Document:
 
 
 def _evidence(data: bytes) -> bytes:
-    """chardet judges by the start, which in a long log may be all ASCII. Cuts only between UTF-32's characters."""
-    first = re.search(rb"[\x80-\xff]", data)
-    return data[max(0, first.start() - 1024) & ~3 :] if first else data
+    """Lines of plain ASCII say nothing of the encoding, and outvote the few that do."""
+    if b"\0" in data or data.isascii():  # the lines of UTF-16 cannot be split as bytes
+        return data
+    return b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), 2000))
 
 
 def _unrecognised(ending: str) -> Invalid:

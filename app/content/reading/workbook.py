@@ -89,7 +89,8 @@ def _rows(sheet: CalamineSheet, layout: SheetLayout, columns: range) -> Iterator
             for number in range(top + 1, bottom + 1):
                 repeated[number].append(left - columns.start)
     above: list[Any] = []
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
         for at in repeated.get(number, ()):
             if row[at] == "":
                 row[at] = above[at]
