@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 from msgspec import json, structs
@@ -15,12 +15,14 @@ from app.log.configuration import Catalogue
 from app.rates import Rate
 from app.runtime.steps import Step, apply
 from app.tools.registry import Registry
-from app.tools.tool import Context, Question, Result, Tool
+from app.tools.tool import Context, NoAnswer, Question, Result, Tool
 from domain.errors import Forbidden, Invalid, Refusal
-from domain.thread import pending
-from domain.thread.events import RequestOpened, Risk, ToolAnswered, ToolCall, ToolStatus
+from domain.thread import effects, pending
+from domain.thread.events import RequestOpened, Risk, ToolAnswered, ToolCall, ToolSent, ToolStatus
+from domain.thread.runs import active
 from domain.thread.state import Thread
 from domain.thread.turns import Add, RecordToolResult
+from domain.tools import ToolPolicy
 
 _FLAWS = {
     "malformed": "The arguments were not a JSON object, so the call was not run.",
@@ -28,6 +30,23 @@ _FLAWS = {
 }
 
 log = structlog.get_logger()
+
+
+class _Job(NamedTuple):
+    """A call with the tool that it is meant for, and either its parsed arguments or why it may not run."""
+
+    call: ToolCall
+    tool: Tool | None
+    policy: ToolPolicy | None = None
+    written: str = "{}"
+    arguments: dict[str, Any] = {}
+    refusal: str = ""
+
+    @property
+    def risk(self) -> Risk | None:
+        if self.tool is None or self.tool.asks:
+            return None
+        return Risk.READ if self.tool.outside and self.policy and self.policy.read_only else self.tool.risk
 
 
 class Dispatcher:
@@ -38,104 +57,135 @@ class Dispatcher:
 
     async def run_next(self, context: Context) -> list[Step]:
         """Calls run in order, those that only read side by side, until one has to wait for a person."""
-        waiting = context.thread.turn.unanswered
-        if self._waits(waiting[0], context):
-            requests = [await self._request(call, context) for call in waiting if self._waits(call, context)]
+        thread = context.thread
+        jobs = [self._job(call, context) for call in thread.turn.unanswered]
+        if self._waits(jobs[0], thread):
+            requests = [await self._request(job, context) for job in jobs if self._waits(job, thread)]
             return [partial(apply, pending.OpenRequests(requests))]
-        calls = list(takewhile(lambda call: self._only_reads(call, context), waiting)) or [waiting[0]]
-        if len(calls) == 1:
-            return [await self._answer(calls[0], context)]
-        return await asyncio.gather(*(self._answer(call, context) for call in calls))
+        jobs = list(takewhile(lambda job: job.risk is Risk.READ and not self._waits(job, thread), jobs)) or jobs[:1]
+        if len(jobs) == 1:
+            return [await self._answer(jobs[0], context)]
+        return await asyncio.gather(*(self._answer(job, context) for job in jobs))
 
-    def _only_reads(self, call: ToolCall, context: Context) -> bool:
-        tool = context.setup.tools.get(call.name)
-        return tool is not None and tool.risk is Risk.READ and not self._waits(call, context)
-
-    def _waits(self, call: ToolCall, context: Context) -> bool:
-        """Nobody is asked about a call that would be refused anyway."""
-        tool = context.setup.tools.get(call.name)
-        if tool is None or not (tool.asks or self._registry.needs_approval(tool)):
-            return False
+    def _job(self, call: ToolCall, context: Context) -> _Job:
+        tool, written = context.setup.tools.get(call.name), call.arguments
         try:
-            self._checked(call, context)
-        except Refusal:
+            if call.flaw:
+                raise Invalid("tool.unparsable", _FLAWS[call.flaw])
+            if tool is None:
+                names = ", ".join(context.setup.tools)
+                raise Invalid("tool.unknown", f"There is no such tool. The tools are: {names}.")
+            given = json.decode(written)
+            if tool.forward:
+                tool, given = tool.forward(**tool.parse(given))
+                written = json.encode(given).decode()
+            job = _Job(call, tool, policy := self._registry.policy(tool), written)
+            if not policy.enabled:
+                raise Forbidden("tool.disabled", "An administrator has switched this tool off.")
+            if job.risk is not Risk.READ and pending.was_refused_confirmation(context.thread.turn):
+                raise Forbidden("tool.not_confirmed", "This call was not run, because the person declined.")
+            return job._replace(arguments=tool.parse(given))
+        except Refusal as refusal:
+            return _Job(call, tool, refusal=refusal.message)
+
+    def _waits(self, job: _Job, thread: Thread) -> bool:
+        """Nobody is asked about a call that would be refused anyway."""
+        tool = job.tool
+        if tool is None or job.refusal or thread.turn.resolution_of(job.call.id):
             return False
-        return context.thread.turn.resolution_of(call.id) is None
+        return tool.asks or tool.name in thread.effects.in_doubt or self._registry.needs_approval(tool, job.arguments)
 
-    def _checked(self, call: ToolCall, context: Context) -> tuple[Tool, dict[str, Any]]:
-        tool = context.setup.tools.get(call.name)
-        if call.flaw:
-            raise Invalid("tool.unparsable", _FLAWS[call.flaw])
-        if tool is None:
-            raise Invalid("tool.unknown", f"There is no such tool. The tools are: {', '.join(context.setup.tools)}.")
-        if not self._registry.policy(tool).enabled:
-            raise Forbidden("tool.disabled", "An administrator has switched this tool off.")
-        if tool.risk is not Risk.READ and pending.was_refused_confirmation(context.thread.turn):
-            raise Forbidden("tool.not_confirmed", "This call was not run, because the person declined.")
-        return tool, tool.parse(json.decode(call.arguments))
-
-    async def _request(self, call: ToolCall, context: Context) -> RequestOpened:
-        tool, arguments = self._checked(call, context)
-        question = await tool.run(context, **arguments) if tool.asks else Question("approval", "")
+    async def _request(self, job: _Job, context: Context) -> RequestOpened:
+        tool, thread = job.tool, context.thread
+        assert tool and job.policy
+        question = await tool.run(context, **job.arguments) if tool.asks else Question("approval", tool.about)
         assert isinstance(question, Question)
         expiry_s = self._catalogue.settings.pending_request_expiry_s
-        exact = question.kind == "approval"
+        exact, role = question.kind == "approval", None if tool.asks else job.policy.approver_role
         return RequestOpened(
-            call.id,
-            context.thread.owner_id,
+            job.call.id,
+            thread.owner_id,
             question.kind,
             tool.name,
             guards_call=not tool.asks,
             expires_at=datetime.now(UTC) + timedelta(seconds=expiry_s) if expiry_s else None,
             prompt=question.prompt if exact else context.mask.prose(question.prompt),
             choices=tuple(map(context.mask.prose, question.choices)),
-            arguments=call.arguments if exact else "{}",
+            arguments=job.written if exact else "{}",
+            approver_key=pending.approver_key(role) if role else None,
+            approver_role=role or "",
+            earlier_calls=effects.earlier_calls(thread.effects, tool.name),
         )
 
-    async def _answer(self, call: ToolCall, context: Context) -> Step:
-        if decided := pending.decided_result(context.thread.turn, call):
+    async def _answer(self, job: _Job, context: Context) -> Step:
+        if decided := pending.decided_result(context.thread.turn, job.call):
             return partial(apply, Add(structs.replace(decided, max_bytes=context.room)))
-        answer = partial(_answered, call, context)
+        answer = partial(_answered, job, context)
+        if why := job.refusal or self._over_rate(job, context):
+            return partial(apply, Add(answer(ToolStatus.ERROR, Result(why))))
+        tool, policy = job.tool, job.policy
+        assert tool and policy and policy.timeout_ms
+        if tool.outside:
+            sent = ToolSent(job.call.id, tool.name, policy.read_only, job.written)
+            await context.stream.change(partial(_record_sending, sent, context))
         try:
-            return partial(_record, answer, await self._run(call, context))
+            async with asyncio.timeout(policy.timeout_ms / 1000):
+                result = await tool.run(context._replace(call_id=job.call.id), **job.arguments)
+            assert isinstance(result, Result)
+            return partial(_record, tool, answer, result)
         except Refusal as refusal:
-            why = refusal.message
+            return partial(apply, Add(answer(ToolStatus.ERROR, Result(refusal.message))))
         except TimeoutError:
             why = "The tool did not finish in time."
+        except NoAnswer as silence:
+            why = str(silence)
         except Exception:
-            log.exception("tool.failed", call_id=call.id)
+            log.exception("tool.failed", call_id=job.call.id)
             why = "The tool failed because of a fault in the server."
+        if tool.outside and not policy.read_only:
+            return partial(apply, Add(answer(ToolStatus.UNKNOWN, Result(f"{why} {effects.UNKNOWN}"))))
         return partial(apply, Add(answer(ToolStatus.ERROR, Result(why))))
 
-    async def _run(self, call: ToolCall, context: Context) -> Result:
-        tool, arguments = self._checked(call, context)
-        limit = getattr(self._catalogue.settings, f"max_{tool.risk}_tool_calls_per_minute")
-        self._rate.use((context.thread.owner_id, tool.name), limit)
-        async with asyncio.timeout(self._registry.policy(tool).timeout_ms / 1000):
-            result = await tool.run(context, **arguments)
-        assert isinstance(result, Result)
-        return result
+    def _over_rate(self, job: _Job, context: Context) -> str:
+        assert job.tool
+        limit = getattr(self._catalogue.settings, f"max_{job.risk}_tool_calls_per_minute")
+        try:
+            self._rate.use((context.thread.owner_id, job.tool.name), limit)
+        except Refusal as refusal:
+            return refusal.message
+        return ""
 
 
-def _record(answer: Callable[[ToolStatus, Result], ToolAnswered], result: Result, change: Change[Thread]) -> None:
-    """An effect may still be refused, if things changed while the tool ran."""
+def _record_sending(sent: ToolSent, context: Context, change: Change[Thread]) -> None:
+    assert change.state
+    active(change.state, context.setup.run_id)
+    change.add(sent)
+
+
+def _record(
+    tool: Tool, answer: Callable[[ToolStatus, Result], ToolAnswered], result: Result, change: Change[Thread]
+) -> None:
+    """The events of a result may still be refused, if things changed while the tool ran. What it did outside stays."""
     try:
         if result.elsewhere:
             result.elsewhere(change)
         apply(RecordToolResult(answer(ToolStatus.OK, result), result.effect), change)
     except Refusal as refusal:
-        change.add(answer(ToolStatus.ERROR, Result(refusal.message)))
+        if tool.outside:
+            change.add(answer(ToolStatus.OK, Result(f"{result.text}\n[Not kept here: {refusal.message}]")))
+        else:
+            change.add(answer(ToolStatus.ERROR, Result(refusal.message)))
 
 
-def _answered(call: ToolCall, context: Context, status: ToolStatus, result: Result) -> ToolAnswered:
-    tool, masked = context.setup.tools.get(call.name), context.mask.data(result.text)
+def _answered(job: _Job, context: Context, status: ToolStatus, result: Result) -> ToolAnswered:
+    masked = context.mask.data(result.text)
     return ToolAnswered(
-        call.id,
-        tool.name if tool else None,
+        job.call.id,
+        job.tool.name if job.tool else None,
         status,
         result.text,
         masked_text=None if masked == result.text else masked,
-        risk=tool.risk if tool and not tool.asks else None,
+        risk=job.risk,
         max_bytes=context.room,
         images=result.images,
         memories=result.memories,

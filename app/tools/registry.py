@@ -1,10 +1,17 @@
-"""The tools that exist, and what administrators have decided about each."""
+"""The tools that exist, what administrators have decided about each, and which of them a run is offered."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from app.log.configuration import Catalogue
 from app.tools import conversation, documents, files, memory, skills
 from app.tools.tool import Tool
+from domain.agents import Agent
 from domain.configuration import Item
-from domain.tools import ToolPolicy
+from domain.tools import ToolPolicy, in_force
+from domain.users import User
 
 BUILT_IN = {
     member.spec.name: member
@@ -12,23 +19,57 @@ BUILT_IN = {
     for member in vars(family).values()
     if isinstance(member, Tool)
 }
-_DEFAULT = ToolPolicy("default")
+
+
+class Audience(NamedTuple):
+    """Whom a run's tools are for."""
+
+    user: Item[User]
+    agent: Item[Agent] | None
+
+
+Condition = Callable[[Audience], bool | str]
+"""Whether a tool is offered. Text means yes, and is added to its description. It is asked as each run starts."""
 
 
 class Registry:
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+        self._conditions: dict[str, Condition] = {}
         self._saved = catalogue.derived(ToolPolicy, lambda items: {item.value.name: item for item in items.values()})
         self.enabled = catalogue.derived(
             ToolPolicy, lambda _: {n: tool for n, tool in BUILT_IN.items() if self.policy(tool).enabled}
         )
 
+    def offer_when(self, condition: Condition, *tools: Tool) -> None:
+        """For built-in tools that need something to be configured or usable."""
+        self._conditions |= dict.fromkeys((tool.name for tool in tools), condition)
+
+    def offered(self, audience: Audience) -> Mapping[str, Tool]:
+        """The built-in tools of a run. While nothing changes, so are the very objects, which the gateway relies on."""
+        tools = dict(self.enabled())
+        for name, condition in self._conditions.items():
+            if not (verdict := name in tools and condition(audience)):
+                tools.pop(name, None)
+            elif isinstance(verdict, str):
+                tools[name] = _described(name, verdict)
+        return tools
+
     def saved_policy(self, name: str) -> Item[ToolPolicy] | None:
         return self._saved().get(name)
 
     def policy(self, tool: Tool) -> ToolPolicy:
-        return saved.value if (saved := self.saved_policy(tool.name)) else _DEFAULT
+        return in_force(saved.value, tool.defaults) if (saved := self.saved_policy(tool.name)) else tool.defaults
 
-    def needs_approval(self, tool: Tool) -> bool:
-        approval = self.policy(tool).approval
-        return tool.needs_approval if approval is None else approval == "always"
+    def needs_approval(self, tool: Tool, arguments: dict[str, Any] | None = None) -> bool:
+        """Without arguments: whether any call may need it."""
+        if approval := self.policy(tool).approval:
+            return approval == "always"
+        if isinstance(tool.needs_approval, bool):
+            return tool.needs_approval
+        return arguments is None or tool.needs_approval(arguments)
+
+
+@lru_cache(1024)
+def _described(name: str, addition: str) -> Tool:
+    tool = BUILT_IN[name]
+    return replace(tool, spec=tool.spec._replace(description=f"{tool.spec.description} {addition}"))

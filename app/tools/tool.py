@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from uuid import UUID
 
 from msgspec import Struct, ValidationError, convert, defstruct, json, structs
 
@@ -16,6 +17,7 @@ from domain.masking import Mask
 from domain.requests import Image
 from domain.thread.events import Risk, Version
 from domain.thread.state import Command, Thread
+from domain.tools import DEFAULT_TIMEOUT_MS, ToolPolicy
 
 if TYPE_CHECKING:
     from app.content.workspace import Workspace
@@ -39,6 +41,12 @@ class Context(NamedTuple):
     room: int
     """The most bytes of a result that the model will be sent."""
     sees_images: bool
+    call_id: UUID | None = None
+    """Our id of the call, which the dispatcher fills in before the tool runs."""
+
+
+class NoAnswer(Exception):
+    """An outside call may have arrived, and no answer came. The message is for the model."""
 
 
 class Question(NamedTuple):
@@ -58,7 +66,7 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Tool:
-    """`run` raises a `Refusal` to give the model a tool error."""
+    """`run` raises a `Refusal` to give the model a tool error. For an outside tool, that says that nothing was done."""
 
     spec: ToolSpec
     category: str
@@ -69,7 +77,15 @@ class Tool:
     run: Callable[..., Awaitable[Result | Question]]
     asks: bool = False
     """It only puts a `Question`, whose answer is its result."""
-    needs_approval: bool = False
+    needs_approval: bool | Callable[[dict[str, Any]], bool] = False
+    """A function decides from the parsed arguments. An administrator's policy overrides either."""
+    outside: bool = False
+    """It may change another system. Its calls are recorded before they are sent, and never repeated unasked."""
+    defaults: ToolPolicy = ToolPolicy("default", timeout_ms=DEFAULT_TIMEOUT_MS)
+    about: str = ""
+    """What an approver is told, where the name does not say enough."""
+    forward: Callable[..., tuple["Tool", dict[str, Any]]] | None = None
+    """It only names another tool and that tool's arguments. The call then counts as one of that tool."""
 
     @property
     def name(self) -> Code:
@@ -77,7 +93,14 @@ class Tool:
 
 
 def tool(
-    category: str, risk: Risk, english: str, chinese: str, *, asks: bool = False, needs_approval: bool = False
+    category: str,
+    risk: Risk,
+    english: str,
+    chinese: str,
+    *,
+    asks: bool = False,
+    needs_approval: bool | Callable[[dict[str, Any]], bool] = False,
+    outside: bool = False,
 ) -> Callable[[Callable[..., Awaitable[Result | Question]]], Tool]:
     def define(run: Callable[..., Awaitable[Result | Question]]) -> Tool:
         _context, *parameters = inspect.signature(run).parameters.values()
@@ -95,7 +118,7 @@ def tool(
                 raise Invalid("tool.bad_arguments", f"The arguments are wrong: {error}") from None
 
         spec = ToolSpec(run.__name__, " ".join((run.__doc__ or "").split()), _schema(arguments))
-        return Tool(spec, category, risk, (english, chinese), parse, run, asks, needs_approval)
+        return Tool(spec, category, risk, (english, chinese), parse, run, asks, needs_approval, outside)
 
     return define
 

@@ -54,6 +54,8 @@ class CallStatus(StrEnum):
 class ToolStatus(StrEnum):
     OK = "ok"
     ERROR = "error"
+    UNKNOWN = "unknown"
+    """The call went to another system, and no answer came."""
 
 
 class Risk(StrEnum):
@@ -95,6 +97,17 @@ class ToolCall(Struct, frozen=True, gc=False):
     provider_id: str = ""
     provider_data: dict[str, Any] | None = None
     masked_arguments: str | None = None
+
+
+class PastCall(Struct, frozen=True, gc=False):
+    """A call that took effect, or may have."""
+
+    id: UUID
+    tool: Code
+    status: ToolStatus
+    arguments: str
+    """As JSON, cut short if they are long."""
+    digest: str
 
 
 class Step(Struct, frozen=True, gc=False, forbid_unknown_fields=True):
@@ -332,6 +345,26 @@ class ModelAnswered(Event, frozen=True):
         return self.original or text_and_reasoning(self.parts, self.thought_aloud)
 
 
+class ToolSent(Event, frozen=True):
+    """Recorded before a call goes to another system. Unless it is read-only, the thread has had an outside effect."""
+
+    topic = "tool.sent.v1"
+
+    call_id: UUID
+    tool: Code
+    read_only: bool
+    arguments: str = "{}"
+
+
+class EffectsInherited(Event, frozen=True):
+    """A fork takes over what its source knows of outside calls."""
+
+    topic = "effects.inherited.v1"
+
+    in_doubt: tuple[Code, ...]
+    calls: tuple[PastCall, ...] = ()
+
+
 class ToolAnswered(Event, frozen=True):
     topic = "tool.answered.v1"
 
@@ -370,6 +403,10 @@ class RequestOpened(Event, frozen=True):
     choices: tuple[str, ...] = ()
     arguments: str = "{}"
     """Exactly what an approval allows, never masked."""
+    approver_key: UUID | None = None
+    """Stands for `approver_role` in the clear. None if the owner decides."""
+    approver_role: str = ""
+    earlier_calls: tuple[PastCall, ...] = ()
 
 
 class RequestClosed(Event, frozen=True):

@@ -1,6 +1,6 @@
 """Folds a thread's events into its state."""
 
-from functools import singledispatch
+from functools import reduce, singledispatch
 
 from msgspec import json
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from domain import prompt, tokens
 from domain.events import Event, Record, StreamErased
 from domain.requests import Earlier
-from domain.thread import compaction
+from domain.thread import compaction, effects
 from domain.thread import events as e
 from domain.thread.history import AssistantMessage, Sent, ToolMessage, UserMessage, with_user_message
 from domain.thread.state import Fit, OpenCall, Prompt, Run, Thread, Turn
@@ -137,6 +137,18 @@ def _same(a: e.ToolCall, b: e.ToolCall) -> bool:
 
 
 @_after.register
+def _tool_sent(event: e.ToolSent, thread: Thread, version: int) -> Thread:
+    done = thread.effects if event.read_only else replace(thread.effects, any_sent=True)
+    return replace(thread, turn=replace(thread.turn, sent=(*thread.turn.sent, event)), effects=done)
+
+
+@_after.register
+def _effects_inherited(event: e.EffectsInherited, thread: Thread, version: int) -> Thread:
+    inherited = reduce(effects.with_call, event.calls, thread.effects)
+    return replace(thread, effects=replace(inherited, in_doubt=frozenset(event.in_doubt)))
+
+
+@_after.register
 def _tool_answered(event: e.ToolAnswered, thread: Thread, version: int) -> Thread:
     turn, context, run, achieved = thread.turn, thread.context, thread.run, thread.achieved
     call = next((call for call in turn.unanswered if call.id == event.call_id), None)
@@ -163,6 +175,7 @@ def _tool_answered(event: e.ToolAnswered, thread: Thread, version: int) -> Threa
         context=context,
         run=run,
         achieved=achieved,
+        effects=effects.after_result(thread.effects, thread.turn, call, event),
         has_read=thread.has_read or e.Risk.READ in achieved,
     )
 
@@ -174,7 +187,10 @@ def _request_opened(event: e.RequestOpened, thread: Thread, version: int) -> Thr
 
 @_after.register
 def _request_closed(event: e.RequestClosed, thread: Thread, version: int) -> Thread:
-    return replace(thread, turn=replace(thread.turn, resolutions=(*thread.turn.resolutions, event)))
+    request, done = thread.turn.request_of(event.call_id), thread.effects
+    if request and event.resolution is e.Resolution.APPROVED:
+        done = replace(done, in_doubt=done.in_doubt - {request.tool})
+    return replace(thread, turn=replace(thread.turn, resolutions=(*thread.turn.resolutions, event)), effects=done)
 
 
 # What the model is sent

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
-from uuid import UUID
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 from msgspec import Struct
 
-from domain.errors import Conflict, Invalid
+from domain.errors import Conflict, Forbidden, Invalid
 from domain.events import Code, Event
+from domain.thread import effects
 from domain.thread import events as e
 from domain.thread.state import Thread, Turn
 
@@ -26,6 +27,10 @@ class OpenRequests(Struct, frozen=True):
         return [*self.requests, e.RunEnded(thread.run.id, e.ExitReason.PENDING)]
 
 
+def approver_key(role: str) -> UUID:
+    return uuid5(NAMESPACE_OID, role)
+
+
 class ResolveRequest(Struct, frozen=True):
     """Resolving the last open request starts a run, in which the results answer the original calls."""
 
@@ -35,6 +40,8 @@ class ResolveRequest(Struct, frozen=True):
     now: datetime
     start: e.RunStarted
     signed_in_with: Code | None = None
+    approver_roles: frozenset[str] = frozenset()
+    """The roles of the person who decides, if that is not the owner. The owner's roles never count."""
 
     def decide(self, thread: Thread) -> list[Event]:
         still_open = thread.turn.open_requests
@@ -43,6 +50,9 @@ class ResolveRequest(Struct, frozen=True):
             raise Conflict("request.closed", "This request is no longer open.")
         if self.decision != "reject" and (self.decision == "answer") != (request.kind == "question"):
             raise Invalid("request.wrong_decision", "A question is answered, and an approval is approved or rejected.")
+        if request.approver_key and self.decision == "approve" and request.approver_role not in self.approver_roles:
+            why = f"Someone else, with the role “{request.approver_role}”, must approve this."
+            raise Forbidden("request.not_approver", why)
         if self.decision == "answer" and not self.text.strip():
             raise Invalid("request.empty_answer", "The answer is empty.")
         closed = e.RequestClosed(request.call_id, _RESOLUTIONS[self.decision], self.text, self.signed_in_with)
@@ -63,10 +73,13 @@ class ExpireRequests(Struct, frozen=True):
 def abandon(thread: Thread, why: str, resolution: e.Resolution = e.Resolution.WITHDRAWN) -> list[Event]:
     """Closes the open requests and gives each waiting call a result. Answers that were given still count."""
     turn, no_effect = thread.turn, f"This call had no effect: {why}."
+    unknown = {result.call_id: result for result in effects.unknown_results(turn)}
     return [
         *(e.RequestClosed(request.call_id, resolution) for request in turn.open_requests),
         *(
-            decided_result(turn, call) or e.ToolAnswered(call.id, None, e.ToolStatus.ERROR, no_effect)
+            unknown.get(call.id)
+            or decided_result(turn, call)
+            or e.ToolAnswered(call.id, None, e.ToolStatus.ERROR, no_effect)
             for call in turn.unanswered
         ),
     ]
@@ -74,8 +87,7 @@ def abandon(thread: Thread, why: str, resolution: e.Resolution = e.Resolution.WI
 
 def decided_result(turn: Turn, call: e.ToolCall) -> e.ToolAnswered | None:
     """The result of a call that a person's decision settles, so that it does not run."""
-    request = next((one for one in turn.requests if one.call_id == call.id), None)
-    closed = turn.resolution_of(call.id)
+    request, closed = turn.request_of(call.id), turn.resolution_of(call.id)
     if request is None or closed is None or (request.guards_call and closed.resolution is e.Resolution.APPROVED):
         return None
     if closed.resolution is e.Resolution.ANSWERED:

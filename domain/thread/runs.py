@@ -13,8 +13,8 @@ from msgspec import Struct
 from domain import prompt
 from domain.errors import Conflict, Invalid, NotFound, TooLarge
 from domain.events import Code, Event
+from domain.thread import effects, files, notes, pending
 from domain.thread import events as e
-from domain.thread import files, notes, pending
 from domain.thread.drafts import Piece, original_of, parts_of
 from domain.thread.state import Prompt, Run, Thread
 
@@ -122,8 +122,8 @@ class RecoverRun(Struct, frozen=True):
         if thread.crashes + 1 >= MAX_CRASHES:
             why = f"The work was interrupted {MAX_CRASHES} times in a row. Send a message to try again."
             return EndRun(e.ExitReason.ERROR, self.draft, Code("run.crashed"), why).decide(thread)
-        if thread.turn.unanswered:  # they have had no effect, so the successor runs them, with their approvals
-            return [e.RunEnded(lost.id, e.ExitReason.INTERRUPTED), self.start]
+        if thread.turn.unanswered:  # the successor runs those that have had no effect, with their approvals
+            return [*effects.unknown_results(thread.turn), e.RunEnded(lost.id, e.ExitReason.INTERRUPTED), self.start]
         events = [*EndRun(e.ExitReason.INTERRUPTED, self.draft).decide(thread), self.start]
         if e.text_and_reasoning(parts_of(self.draft))[0].strip():
             events.append(e.NoteAdded(Code("recovery"), prompt.CONTINUE))

@@ -48,10 +48,17 @@ class Turn(Struct, frozen=True, gc=False):
     requests: tuple[e.RequestOpened, ...] = ()
     resolutions: tuple[e.RequestClosed, ...] = ()
     images: tuple[Image, ...] = ()
+    sent: tuple[e.ToolSent, ...] = ()
 
     @property
     def open_requests(self) -> list[e.RequestOpened]:
         return [request for request in self.requests if not self.resolution_of(request.call_id)]
+
+    def request_of(self, call_id: UUID) -> e.RequestOpened | None:
+        return next((request for request in self.requests if request.call_id == call_id), None)
+
+    def sending_of(self, call_id: UUID) -> e.ToolSent | None:
+        return next((sent for sent in reversed(self.sent) if sent.call_id == call_id), None)
 
     def resolution_of(self, call_id: UUID) -> e.RequestClosed | None:
         return next((closed for closed in self.resolutions if closed.call_id == call_id), None)
@@ -72,6 +79,16 @@ class Context(Struct, frozen=True, gc=False):
     asked: str = ""
     """The owner's latest message."""
     just_compacted: bool = False
+
+
+class Effects(Struct, frozen=True, gc=False):
+    """What the thread did to other systems."""
+
+    any_sent: bool = False
+    """Whether it ever sent a call that was not read-only."""
+    in_doubt: frozenset[Code] = frozenset()
+    calls: "HashTrieMap[Code, tuple[e.PastCall, ...]]" = HashTrieMap()
+    """The latest of each tool, oldest first."""
 
 
 class Fit(Struct, frozen=True, gc=False):
@@ -106,6 +123,7 @@ class Thread(Struct, frozen=True, gc=False):
     achieved: frozenset[e.Risk] = frozenset()
     """The kinds of tool that succeeded since the owner's latest message."""
     has_read: bool = False
+    effects: Effects = Effects()
     context: Context = Context()
     fit: Fit = Fit()
     prompts: "List[Prompt]" = List()
