@@ -18,6 +18,7 @@ TABLE = Table(
         "version": "bigint",
         "position": "bigint",
         "owner_id": "uuid",
+        "approver_key": "uuid",
         "kind": "text",
         "tool": "text",
         "created_at": "timestamptz",
@@ -26,7 +27,7 @@ TABLE = Table(
         "resolved_by": "uuid",
         "resolved_at": "timestamptz",
     },
-    indexes=["(owner_id, position) where resolution is null", "(expires_at) where resolution is null"],
+    indexes=["(owner_id, position) where resolution is null", "(approver_key, position) where resolution is null and approver_key is not null", "(expires_at) where resolution is null"],
 )
 
 
@@ -39,6 +40,7 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 version=record.originator_version,
                 position=position,
                 owner_id=event.owner_id,
+                approver_key=event.approver_key,
                 kind=event.kind,
                 tool=event.tool,
                 created_at=record.at,
@@ -58,9 +60,16 @@ async def open_for(pool: Pool, owner_id: UUID, thread_id: UUID | None, window: W
     return await fetch_page(pool, sql, window, owner_id, thread_id, window.after)
 
 
-async def thread_of(pool: Pool, request_id: UUID) -> UUID | None:
-    thread_id: UUID | None = await pool.fetchval("select thread_id from pending_requests where id = $1", request_id)
-    return thread_id
+async def open_to_approve(pool: Pool, user_id: UUID, keys: list[UUID], window: Window) -> Page[asyncpg.Record]:
+    sql = """select *, position as cursor from pending_requests
+        where approver_key = any($2) and owner_id <> $1 and resolution is null
+            and coalesce(expires_at > now(), true) and position > $3
+        order by position"""
+    return await fetch_page(pool, sql, window, user_id, keys, window.after)
+
+
+async def with_id(pool: Pool, request_id: UUID) -> asyncpg.Record | None:
+    return await pool.fetchrow("select * from pending_requests where id = $1", request_id)
 
 
 async def threads_with_expired(pool: Pool) -> list[UUID]:

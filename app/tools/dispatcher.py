@@ -76,8 +76,8 @@ class Dispatcher:
                 names = ", ".join(context.setup.tools)
                 raise Invalid("tool.unknown", f"There is no such tool. The tools are: {names}.")
             given = json.decode(written)
-            if tool.forward:
-                tool, given = tool.forward(**tool.parse(given))
+            if tool.behind and (meant := tool.parse(given))["name"] in tool.behind:
+                tool, given = tool.behind[meant["name"]], meant["arguments"]
                 written = json.encode(given).decode()
             job = _Job(call, tool, policy := self._registry.policy(tool), written)
             if not policy.enabled:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from app.log.configuration import Catalogue
 from app.tools import conversation, documents, files, memory, skills
@@ -32,26 +32,40 @@ Condition = Callable[[Audience], bool | str]
 """Whether a tool is offered. Text means yes, and is added to its description. It is asked as each run starts."""
 
 
+class Source(Protocol):
+    """Tools that are not built in."""
+
+    def all(self) -> Mapping[str, Tool]: ...
+
+    def offered(self, audience: Audience) -> Mapping[str, Tool]: ...
+
+
 class Registry:
     def __init__(self, catalogue: Catalogue) -> None:
+        self.sources: list[Source] = []
         self._conditions: dict[str, Condition] = {}
         self._saved = catalogue.derived(ToolPolicy, lambda items: {item.value.name: item for item in items.values()})
         self.enabled = catalogue.derived(
             ToolPolicy, lambda _: {n: tool for n, tool in BUILT_IN.items() if self.policy(tool).enabled}
         )
 
+    def all(self) -> Mapping[str, Tool]:
+        return BUILT_IN | {name: tool for source in self.sources for name, tool in source.all().items()}
+
     def offer_when(self, condition: Condition, *tools: Tool) -> None:
         """For built-in tools that need something to be configured or usable."""
         self._conditions |= dict.fromkeys((tool.name for tool in tools), condition)
 
     def offered(self, audience: Audience) -> Mapping[str, Tool]:
-        """The built-in tools of a run. While nothing changes, so are the very objects, which the gateway relies on."""
+        """The tools of a run. While nothing changes, their specs are the same objects, which the gateway relies on."""
         tools = dict(self.enabled())
         for name, condition in self._conditions.items():
             if not (verdict := name in tools and condition(audience)):
                 tools.pop(name, None)
             elif isinstance(verdict, str):
                 tools[name] = _described(name, verdict)
+        for source in self.sources:
+            tools |= source.offered(audience)
         return tools
 
     def saved_policy(self, name: str) -> Item[ToolPolicy] | None:

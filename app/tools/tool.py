@@ -1,8 +1,8 @@
 """A tool is an async function: its typed parameters are the arguments, and its docstring is what the model is told."""
 
 import inspect
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from uuid import UUID
 
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from app.memories import Memories
     from app.runtime.setup import Setup
     from app.skills.library import Skills
+
+_DEFAULTS = ToolPolicy("default", timeout_ms=DEFAULT_TIMEOUT_MS)
 
 
 class Services(NamedTuple):
@@ -81,11 +83,11 @@ class Tool:
     """A function decides from the parsed arguments. An administrator's policy overrides either."""
     outside: bool = False
     """It may change another system. Its calls are recorded before they are sent, and never repeated unasked."""
-    defaults: ToolPolicy = ToolPolicy("default", timeout_ms=DEFAULT_TIMEOUT_MS)
+    defaults: ToolPolicy = _DEFAULTS
     about: str = ""
     """What an approver is told, where the name does not say enough."""
-    forward: Callable[..., tuple["Tool", dict[str, Any]]] | None = None
-    """It only names another tool and that tool's arguments. The call then counts as one of that tool."""
+    behind: Mapping[str, "Tool"] = field(default_factory=dict)
+    """The tools that it stands in for. A call whose `name` is one of them counts as a call of that, with `arguments`."""
 
     @property
     def name(self) -> Code:

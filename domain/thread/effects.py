@@ -6,8 +6,9 @@ model is sent, and not what happened, so neither touches any of this.
 """
 
 from hashlib import sha256
+from uuid import UUID
 
-from msgspec import json
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from domain.events import Code
@@ -20,6 +21,15 @@ UNKNOWN = (
 )
 _KEPT_CALLS = 10
 _KEPT_CHARACTERS = 2000
+
+
+class EarlierCall(Struct, frozen=True):
+    """As the card of an approval shows it."""
+
+    id: UUID
+    status: e.ToolStatus
+    arguments: str
+    same_arguments: bool
 
 
 def unknown_results(turn: Turn) -> list[e.ToolAnswered]:
@@ -49,6 +59,11 @@ def with_call(effects: Effects, call: e.PastCall) -> Effects:
 
 def earlier_calls(effects: Effects, tool: Code) -> tuple[e.PastCall, ...]:
     return effects.calls.get(tool, ())
+
+
+def earlier_on_card(request: e.RequestOpened) -> list[EarlierCall]:
+    digest = request.earlier_calls and digest_of(request.arguments)
+    return [EarlierCall(call.id, call.status, call.arguments, call.digest == digest) for call in request.earlier_calls]
 
 
 def digest_of(arguments: str) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from domain.events import Code, Event, Record
 from domain.requests import Image
 from domain.thread import events as e
-from domain.thread import pending
+from domain.thread import effects, pending
 from domain.thread.state import Thread
 from domain.thread.transcript import is_message
 
@@ -67,6 +67,9 @@ def copies(records: Sequence[Record], fork_id: UUID, resealed: Mapping[Code, Cod
                 yield event
 
 
-def completion(fork: Thread | None) -> list[Event]:
-    """The source may have been in the middle of a turn."""
-    return pending.abandon(fork, "the thread was forked first") if fork else []
+def completion(fork: Thread | None, source: Thread) -> list[Event]:
+    """The source may have been in the middle of a turn, even with a call on its way."""
+    if fork is None:
+        return []
+    cut_off = pending.abandon(replace(fork, turn=replace(fork.turn, sent=source.turn.sent)), "the thread was forked first")
+    return [*effects.inheritance(source), *(replace(result, copied=True) if isinstance(result, e.ToolAnswered) else result for result in cut_off)]

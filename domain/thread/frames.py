@@ -18,6 +18,7 @@ from domain.errors import Invalid
 from domain.events import Event, Record
 from domain.thread import events as e
 from domain.thread.drafts import Piece
+from domain.thread.effects import earlier_on_card
 from domain.thread.guards import UNBACKED_CLAIM
 from domain.thread.state import Thread
 from domain.thread.transcript import attached
@@ -112,6 +113,8 @@ def _reports(event: Event) -> Iterator[tuple[str, dict[str, Any]]]:
                 "prompt": event.prompt,
                 "choices": event.choices,
                 "expires_at": event.expires_at,
+                "approver_role": event.approver_role or None,
+                "earlier_calls": earlier_on_card(event),
             }
             yield (
                 "pending_request",
