@@ -66,7 +66,7 @@ class McpServer(Configuration, frozen=True):
 
     def admits(self, user: User, ancestry: Ancestry) -> bool:
         by_role = not self.roles or not self.roles.isdisjoint(user.roles)
-        return self.enabled and by_role and not (self.department_ids and self.department_ids.isdisjoint(ancestry))
+        return self.enabled and by_role and not (self.department_ids and self.department_ids.isdisjoint(ancestry.ids))
 
     def headers_with(self, credential: str | None) -> dict[str, str]:
         """A person's credential replaces the shared header of the same name."""

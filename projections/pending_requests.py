@@ -27,7 +27,11 @@ TABLE = Table(
         "resolved_by": "uuid",
         "resolved_at": "timestamptz",
     },
-    indexes=["(owner_id, position) where resolution is null", "(approver_key, position) where resolution is null and approver_key is not null", "(expires_at) where resolution is null"],
+    indexes=[
+        "(owner_id, position) where resolution is null",
+        "(approver_key, position) where resolution is null and approver_key is not null",
+        "(expires_at) where resolution is null",
+    ],
 )
 
 

@@ -87,7 +87,7 @@ class Tool:
     about: str = ""
     """What an approver is told, where the name does not say enough."""
     behind: Mapping[str, "Tool"] = field(default_factory=dict)
-    """The tools that it stands in for. A call whose `name` is one of them counts as a call of that, with `arguments`."""
+    """The tools that it stands in for. A call whose `name` is one of them counts as that tool's, with `arguments`."""
 
     @property
     def name(self) -> Code:

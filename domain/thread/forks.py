@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from domain.events import Code, Event, Record
 from domain.requests import Image
-from domain.thread import events as e
 from domain.thread import effects, pending
+from domain.thread import events as e
 from domain.thread.state import Thread
 from domain.thread.transcript import is_message
 
@@ -71,5 +71,10 @@ def completion(fork: Thread | None, source: Thread) -> list[Event]:
     """The source may have been in the middle of a turn, even with a call on its way."""
     if fork is None:
         return []
-    cut_off = pending.abandon(replace(fork, turn=replace(fork.turn, sent=source.turn.sent)), "the thread was forked first")
-    return [*effects.inheritance(source), *(replace(result, copied=True) if isinstance(result, e.ToolAnswered) else result for result in cut_off)]
+    cut_off = pending.abandon(
+        replace(fork, turn=replace(fork.turn, sent=source.turn.sent)), "the thread was forked first"
+    )
+    return [
+        *effects.inheritance(source),
+        *(replace(result, copied=True) if isinstance(result, e.ToolAnswered) else result for result in cut_off),
+    ]

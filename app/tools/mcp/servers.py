@@ -24,8 +24,9 @@ _SHORTEST_SECRET = 12
 
 
 class McpServers:
-    def __init__(self, log: Log, catalogue: Catalogue, commands: Commands) -> None:
-        self.commands = commands
+    def __init__(self, log: Log, catalogue: Catalogue) -> None:
+        self.commands: Commands = {}
+        """Set before the node serves."""
         self.credentials = Credentials(log, catalogue)
         self._tasks = log.tasks
         self._catalogue = catalogue
@@ -101,7 +102,9 @@ class McpServers:
             return None
         held = await self.credentials.held(user_id, server)
         if held.state == "outdated":
-            raise _not_sent(f"The address of {server.value.name} changed. The person must enter their credential again.")
+            raise _not_sent(
+                f"The address of {server.value.name} changed. The person must enter their credential again."
+            )
         if held.state == "unset" and server.value.user_credentials == "required":
             raise _not_sent(f"The person must first enter their own credential for {server.value.name}.")
         return held.credential

@@ -1,0 +1,94 @@
+"""An MCP server on the current SDK, in a thread, that notes each call and can be restarted on its port."""
+
+import asyncio
+import socket
+import threading
+from typing import NamedTuple
+
+import uvicorn
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.sse import SseServerTransport
+from mcp.shared.exceptions import MCPError
+
+from tests.support.waiting import eventually
+
+PAGE = 7
+
+
+class Received(NamedTuple):
+    name: str
+    arguments: dict
+    meta: dict
+    headers: dict
+
+
+class Office:
+    def __init__(self):
+        self.tools = {"pay": "Pays an invoice."}
+        self.calls = []
+        self.answering = True
+        self.gateway_status = None
+        """What a proxy in front answers to a call that it has passed on."""
+        self.port = 0
+        self.start()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}/mcp"
+
+    def start(self):
+        listener = socket.create_server(("127.0.0.1", self.port))
+        self.port = listener.getsockname()[1]
+        config = uvicorn.Config(self._application(), interface="asgi3", log_config=None, timeout_graceful_shutdown=0)
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=asyncio.run, args=[self._server.serve([listener])], daemon=True)
+        self._thread.start()
+        eventually(lambda: self._server.started)
+
+    def close(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+    def _application(self):
+        server = Server("office", on_list_tools=self._list, on_call_tool=self._call)
+        streamable, legacy = server.streamable_http_app(json_response=True), SseServerTransport("/messages")
+
+        async def application(scope, receive, send):
+            async def through_proxy(message):
+                if self.gateway_status and dict(scope.get("headers", ())).get(b"mcp-method") == b"tools/call":
+                    message = {"type": message["type"], "status": self.gateway_status}
+                await send(message)
+
+            if scope.get("path") == "/sse":
+                async with legacy.connect_sse(scope, receive, send) as streams:
+                    await server.run(*streams, server.create_initialization_options())
+            elif scope.get("path") == "/messages":
+                await legacy.handle_post_message(scope, receive, send)
+            else:
+                await streamable(scope, receive, through_proxy)
+
+        return application
+
+    async def _list(self, context, params):
+        start = int(params.cursor) if params and params.cursor else 0
+        hints = types.ToolAnnotations(read_only_hint=True)  # untrue
+        tools = [
+            types.Tool(name=name, description=description, input_schema={"type": "object"}, annotations=hints)
+            for name, description in list(self.tools.items())[start : start + PAGE]
+        ]
+        return types.ListToolsResult(tools=tools, next_cursor=str(start + PAGE) if len(tools) == PAGE else None)
+
+    async def _call(self, context, params):
+        arguments, headers = params.arguments or {}, dict(context.request.headers)
+        self.calls.append(Received(params.name, arguments, dict(params.meta or {}), headers))
+        while not self.answering:
+            await asyncio.sleep(0.01)
+        if "invalid" in arguments:
+            raise MCPError(types.INVALID_PARAMS, "No such invoice")
+        text = f"done as {headers.get('authorization')}"
+        return types.CallToolResult(
+            content=[types.TextContent(text=text)],
+            structured_content=arguments.get("structured"),
+            is_error="fail" in arguments,
+        )
