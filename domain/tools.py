@@ -1,5 +1,6 @@
 """What an administrator decides about a tool."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -29,6 +30,9 @@ class ToolPolicy(Configuration, frozen=True):
     """An outside call of this tool changes nothing, so one that got no answer may be sent again."""
     department_ids: Annotated[tuple[UUID, ...], Meta(max_length=200)] | None = None
     """If given, only the people in and under these departments have the tool."""
+
+    def admits(self, department_ids: Sequence[UUID]) -> bool:
+        return self.enabled and (self.department_ids is None or any(id in self.department_ids for id in department_ids))
 
 
 def in_force(saved: ToolPolicy, defaults: ToolPolicy) -> ToolPolicy:

@@ -1,9 +1,10 @@
 """The tools that exist, what administrators have decided about each, and which of them a run is offered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
+from uuid import UUID
 
 from app.log.configuration import Catalogue
 from app.tools import conversation, documents, files, memory, skills
@@ -26,6 +27,8 @@ class Audience(NamedTuple):
 
     user: Item[User]
     agent: Item[Agent] | None
+    department_ids: Sequence[UUID] = ()
+    """The person's department, and those above it."""
 
 
 Condition = Callable[[Audience], bool | str]
@@ -45,9 +48,6 @@ class Registry:
         self.sources: list[Source] = []
         self._conditions: dict[str, Condition] = {}
         self._saved = catalogue.derived(ToolPolicy, lambda items: {item.value.name: item for item in items.values()})
-        self.enabled = catalogue.derived(
-            ToolPolicy, lambda _: {n: tool for n, tool in BUILT_IN.items() if self.policy(tool).enabled}
-        )
 
     def all(self) -> Mapping[str, Tool]:
         return BUILT_IN | {name: tool for source in self.sources for name, tool in source.all().items()}
@@ -58,7 +58,7 @@ class Registry:
 
     def offered(self, audience: Audience) -> Mapping[str, Tool]:
         """The tools of a run. While nothing changes, their specs are the same objects, which the gateway relies on."""
-        tools = dict(self.enabled())
+        tools = self.admitted(BUILT_IN.values(), audience)
         for name, condition in self._conditions.items():
             if not (verdict := name in tools and condition(audience)):
                 tools.pop(name, None)
@@ -67,6 +67,10 @@ class Registry:
         for source in self.sources:
             tools |= source.offered(audience)
         return tools
+
+    def admitted(self, tools: Iterable[Tool], audience: Audience) -> dict[str, Tool]:
+        saved, departments = self._saved(), audience.department_ids
+        return {t.name: t for t in tools if not (policy := saved.get(t.name)) or policy.value.admits(departments)}
 
     def saved_policy(self, name: str) -> Item[ToolPolicy] | None:
         return self._saved().get(name)

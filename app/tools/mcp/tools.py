@@ -37,9 +37,7 @@ class McpTools:
         if not (audience.agent and (chosen := audience.agent.value.mcp_server_ids)):
             return {}
         servers = [server for server in self._servers.open_to(audience.user.value) if server.id in chosen]
-        tools: dict[str, Tool] = {
-            tool.name: tool for server in servers for tool in self._of(server) if self._registry.policy(tool).enabled
-        }
+        tools = self._registry.admitted((tool for server in servers for tool in self._of(server)), audience)
         return tools if len(tools) <= MAX_LISTED else finder.in_front_of(tools)
 
     def _of(self, server: Item[McpServer]) -> list[Tool]:
