@@ -34,7 +34,8 @@ class Approvals(NamedTuple):
         assert owner.id != approver.id
 
         def opening(loop: Loop, change: Change[Thread]) -> None:
-            owned(change.state, owner.id)
+            if not loop.setup.fits(owned(change.state, owner.id)):
+                raise Conflict("request.closed", "The agent that asked is no longer open to the person.")
             start = loop.setup.start(Trigger.PENDING_RESOLVED, self.runner.node)
             method = Code(origin.get().signed_in_with) or None
             apply(ResolveRequest(request_id, decision, text, change.at, start, method, approver.value.roles), change)

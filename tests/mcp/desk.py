@@ -13,7 +13,7 @@ class Desk:
         self.model_id = server.new_model(model, images=images, context_window=200_000)
         agent = {"name": uuid4().hex, "system_prompt": "You pay invoices.", "model_id": self.model_id}
         self.agent_id = self.user.create("/agents", **agent, mcp_server_ids=[self.server_id])
-        self.thread = self.user.create("/threads", agent_id=self.agent_id)
+        self.thread = self.user.create("/threads", agent_id=self.agent_id, model_id=self.model_id)
 
     def close(self):
         self.admin.ok("DELETE", self.path)

@@ -1,6 +1,8 @@
 """An MCP server on the current SDK, in a thread, that notes each call and can be restarted on its port."""
 
 import asyncio
+import base64
+import io
 import socket
 import threading
 from typing import NamedTuple
@@ -9,7 +11,10 @@ import uvicorn
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.sse import SseServerTransport
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ToolsListChanged
 from mcp.shared.exceptions import MCPError
+from PIL import Image
+from starlette.responses import Response
 
 from tests.support.waiting import eventually
 
@@ -23,6 +28,20 @@ class Received(NamedTuple):
     headers: dict
 
 
+def _picture():
+    Image.new("RGB", (40, 40), "red").save(file := io.BytesIO(), "PNG")
+    return types.ImageContent(data=base64.b64encode(file.getvalue()).decode(), mime_type="image/png")
+
+
+def _starting_with(first, receive):
+    waiting = [first]
+
+    async def receive_again():
+        return waiting.pop() if waiting else await receive()
+
+    return receive_again
+
+
 class Office:
     def __init__(self):
         self.tools = {"pay": "Pays an invoice."}
@@ -30,6 +49,9 @@ class Office:
         self.answering = True
         self.gateway_status = None
         """What a proxy in front answers to a call that it has passed on."""
+        self.handshakes = False
+        """Whether it acts as a server from before 2026-07-28, with sessions."""
+        self.sessions_to_forget = 0
         self.port = 0
         self.start()
 
@@ -51,7 +73,9 @@ class Office:
         self._thread.join()
 
     def _application(self):
-        server = Server("office", on_list_tools=self._list, on_call_tool=self._call)
+        self._bus = InMemorySubscriptionBus()
+        handlers = {"on_list_tools": self._list, "on_call_tool": self._call}
+        server = Server("office", on_subscriptions_listen=ListenHandler(self._bus), **handlers)
         streamable, legacy = server.streamable_http_app(json_response=True), SseServerTransport("/messages")
 
         async def application(scope, receive, send):
@@ -60,6 +84,12 @@ class Office:
                     message = {"type": message["type"], "status": self.gateway_status}
                 await send(message)
 
+            if self.handshakes and scope.get("method") == "POST":
+                request = await receive()
+                if status := self._old_refusal(request["body"]):
+                    await Response(status_code=status)(scope, receive, send)
+                    return
+                receive = _starting_with(request, receive)
             if scope.get("path") == "/sse":
                 async with legacy.connect_sse(scope, receive, send) as streams:
                     await server.run(*streams, server.create_initialization_options())
@@ -69,6 +99,12 @@ class Office:
                 await streamable(scope, receive, through_proxy)
 
         return application
+
+    def _old_refusal(self, body):
+        if b"tools/call" in body and self.sessions_to_forget:
+            self.sessions_to_forget -= 1
+            return 404
+        return 400 if b"server/discover" in body else None
 
     async def _list(self, context, params):
         start = int(params.cursor) if params and params.cursor else 0
@@ -86,9 +122,14 @@ class Office:
             await asyncio.sleep(0.01)
         if "invalid" in arguments:
             raise MCPError(types.INVALID_PARAMS, "No such invoice")
+        if "adds" in arguments:
+            self.tools[arguments["adds"]] = "Is new."
+            await (
+                context.session.send_tool_list_changed() if self.handshakes else self._bus.publish(ToolsListChanged())
+            )
         text = f"done as {headers.get('authorization')}"
         return types.CallToolResult(
-            content=[types.TextContent(text=text)],
+            content=[types.TextContent(text=text), *([_picture()] if "picture" in arguments else [])],
             structured_content=arguments.get("structured"),
             is_error="fail" in arguments,
         )

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.support.model import use
+from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize("legacy", [False, True])
@@ -38,6 +39,27 @@ def test_a_changed_or_new_tool_is_withheld_until_it_is_reviewed(new_desk, office
     assert desk.admin.refused("POST", f"{desk.path}/review", json={"digests": [refund["digest"]]})[0] == 409
     desk.admin.ok("POST", f"{desk.path}/review", json={"digests": [pay["digest"]]})
     assert (desk.offered(), desk.statuses(desk.use())) == ([pay["name"]], ["ok"])
+
+
+@pytest.mark.parametrize("handshakes", [False, True])
+def test_a_server_can_say_that_its_list_changed(new_desk, office, handshakes):
+    office.handshakes = handshakes
+    desk = new_desk(approval="never")
+    assert desk.statuses(desk.use(adds="refund")) == ["ok"]
+    eventually(lambda: "refund" in desk.tools)
+
+
+def test_a_call_is_sent_again_if_the_server_no_longer_knew_the_session(new_desk, office):
+    office.handshakes, office.sessions_to_forget = True, 1
+    desk = new_desk(approval="never")
+    assert (desk.statuses(desk.use()), office.sessions_to_forget, len(office.calls)) == (["ok"], 0, 1)
+
+
+@pytest.mark.parametrize("images", [False, True])
+def test_a_picture_goes_to_a_model_that_can_see(new_desk, images):
+    desk = new_desk(approval="never", images=images)
+    assert desk.statuses(desk.use(picture=1)) == ["ok"]
+    assert (b"data:image/" in desk.model.bodies[-1]) == images
 
 
 def test_any_name_becomes_a_valid_stable_and_unique_one(new_desk, office):
