@@ -38,12 +38,16 @@ from app.search import Search
 from app.skills.library import Skills
 from app.tasks import Tasks
 from app.tools.dispatcher import Dispatcher
+from app.tools.mcp.servers import McpServers
+from app.tools.mcp.tools import McpTools
 from app.tools.registry import Registry
 from app.tools.tool import Services
 from domain.agents import Agent
 from domain.configuration import Configuration
 from domain.evidence_syslog import SyslogReceiver
 from domain.identity_providers import PROVIDER_KINDS
+from domain.mcp_servers import McpServer
+from domain.mcp_tools import McpToolset
 from domain.models import Model
 from domain.settings import Settings
 from domain.skills import Skill
@@ -61,6 +65,8 @@ KINDS: tuple[type[Configuration], ...] = (
     Skill,
     Template,
     ToolPolicy,
+    McpServer,
+    McpToolset,
     SyslogReceiver,
     *PROVIDER_KINDS,
 )
@@ -87,6 +93,8 @@ class Node:
         self.workers = Workers()
         self.workspace = Workspace(self.blobs, self.workers)
         self.tools = Registry(self.catalogue)
+        self.mcp = McpServers(self.log, self.catalogue)
+        self.tools.sources.append(McpTools(self.catalogue, self.tools, self.mcp))
         errands = Errands(self.gateway, self.requests)
         runtime = Runtime(
             self.catalogue,
@@ -112,6 +120,7 @@ class Node:
         self.tasks.every(1, self.search_index.catch_up)
         self.tasks.every(1, self._stop_forbidden_runs)
         self.identity.start(self.tasks)
+        self.tasks.every(1, self.mcp.watch)
         self.tasks.every(1, KeyFollower(self.log).follow)
         self.tasks.every(checkpoints.INTERVAL_S, self.checkpoints.keep_up)
         self.tasks.every(checkpoints.INTERVAL_S, Syslog(self.catalogue, self.views, self.checkpoints.signer).forward)

@@ -6,7 +6,7 @@ if [[ $EUID == 0 ]]; then
 else
   tools=${LOBSTER_TOOLS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/lobster-tools}
 fi
-for name in micromamba uv nodejs postgresql ollama oidc; do PATH=$tools/$name/bin:$PATH; done
+for name in micromamba uv nodejs postgresql ollama oidc mcp-everything; do PATH=$tools/$name/bin:$PATH; done
 
 has() { command -v "$1" >/dev/null; }
 
@@ -92,6 +92,12 @@ need_oidc_provider() { # in an environment of its own, since it needs an old aut
   uv venv --quiet --allow-existing "$tools/oidc-environment"
   uv pip install --quiet --python "$tools/oidc-environment" oidc-provider-mock==0.3.4 'authlib<1.7'
   mkdir -p "$tools/oidc/bin" && ln -sf "$tools/oidc-environment/bin/oidc-provider-mock" "$tools/oidc/bin/"
+}
+
+need_mcp_everything() {
+  has mcp-server-everything && return
+  echo "Installing the MCP reference server in $tools ..." >&2
+  npm install --silent --global --prefix "$tools/mcp-everything" @modelcontextprotocol/server-everything@2026.8.31
 }
 
 need_ollama() {

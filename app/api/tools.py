@@ -1,22 +1,21 @@
 """The tools, and an administrator's switches for each."""
 
-from typing import Annotated, Literal
+from typing import Literal
 from uuid import UUID, uuid4
 
 from litestar import Router, get, patch
-from msgspec import UNSET, Meta, Struct, UnsetType, convert, to_builtins
+from msgspec import UNSET, Struct, UnsetType, convert, to_builtins
 
 from app.api.call import ADMIN, Call, needs
 from app.api.configuration import Resource
-from app.tools.registry import BUILT_IN
 from app.tools.tool import Tool
 from domain.agents import Ids
-from domain.configuration import check_version
+from domain.configuration import Name, check_version
 from domain.errors import NotFound
 from domain.permissions import Permission
 from domain.templates import Template
 from domain.thread.events import Risk
-from domain.tools import ToolPolicy
+from domain.tools import DEFAULT_TIMEOUT_MS, Timeout, ToolPolicy
 from projections.tables import Page
 
 
@@ -31,6 +30,9 @@ class ListedTool(Struct):
     approval: Literal["always", "never"]
     timeout_ms: int
     department_ids: tuple[UUID, ...] | None
+    outside: bool
+    read_only: bool
+    approver_role: str | None
     policy_id: UUID | None
     version: int
     """Of the policy, or 0 while it has none."""
@@ -39,7 +41,9 @@ class ListedTool(Struct):
 class ToolChanges(Struct, forbid_unknown_fields=True):
     enabled: bool | UnsetType = UNSET
     approval: Literal["always", "never"] | UnsetType | None = UNSET
-    timeout_ms: Annotated[int, Meta(ge=1, le=3_600_000)] | UnsetType = UNSET
+    timeout_ms: Timeout | UnsetType | None = UNSET
+    read_only: bool | UnsetType = UNSET
+    approver_role: Name | UnsetType | None = UNSET
     department_ids: Ids | UnsetType | None = UNSET
     version: int | UnsetType = UNSET
 
@@ -47,13 +51,14 @@ class ToolChanges(Struct, forbid_unknown_fields=True):
 @get("/tools", opt=needs(Permission.TOOL_READ))
 async def list_tools(request: Call) -> Page[ListedTool]:
     await request.node.catalogue.refresh()
-    return Page([_listed(request, tool) for tool in BUILT_IN.values()])
+    return Page([_listed(request, tool) for tool in request.node.tools.all().values()])
 
 
 @patch("/tools/{name:str}", opt=needs(Permission.TOOL_WRITE))
 async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool:
     """Saves the tool's policy, which is under /admin/tool-policies with its history."""
-    if name not in BUILT_IN:
+    await request.node.catalogue.refresh()
+    if not (tool := request.node.tools.all().get(name)):
         raise NotFound("tool")
     catalogue, fields = request.node.catalogue, to_builtins(data)
     version = fields.pop("version", None)
@@ -62,7 +67,7 @@ async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool
     else:
         check_version(0, version)
         await catalogue.create(uuid4(), convert(fields | {"name": name}, ToolPolicy), request.user.id)
-    return _listed(request, BUILT_IN[name])
+    return _listed(request, tool)
 
 
 def _listed(call: Call, tool: Tool) -> ListedTool:
@@ -71,7 +76,8 @@ def _listed(call: Call, tool: Tool) -> ListedTool:
     about = tool.name, *tool.titles, tool.spec.description, tool.category, tool.risk
     saved = call.node.tools.saved_policy(tool.name)
     policy_id, version = (saved.id, saved.version) if saved else (None, 0)
-    return ListedTool(*about, policy.enabled, approval, policy.timeout_ms, policy.department_ids, policy_id, version)
+    rules = policy.enabled, approval, policy.timeout_ms or DEFAULT_TIMEOUT_MS, policy.department_ids
+    return ListedTool(*about, *rules, tool.outside, policy.read_only, policy.approver_role, policy_id, version)
 
 
 router = Router(

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when it runs, so that `--help` is quick."""
 
+import shlex
 from collections.abc import Coroutine
 from typing import IO, Any, TypeVar
 
@@ -11,6 +12,13 @@ from app.errors import SetupError
 from domain.errors import Refusal
 
 T = TypeVar("T")
+
+
+def _named_command(text: str) -> tuple[str, list[str]]:
+    name, _, line = text.partition("=")
+    if not (name and (words := shlex.split(line))):
+        raise ValueError("give a name, an equals sign and a command line")
+    return name, words
 
 
 @click.group()
@@ -29,11 +37,19 @@ def main() -> None:
 @main.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", default=8080, show_default=True, type=click.IntRange(0, 65535))
-def serve(host: str, port: int) -> None:
+@click.option(
+    "--mcp-command",
+    "mcp_commands",
+    multiple=True,
+    type=_named_command,
+    metavar="NAME=COMMAND",
+    help="Let admins add this program as an MCP server, by its name. May be repeated.",
+)
+def serve(host: str, port: int, mcp_commands: tuple[tuple[str, list[str]], ...]) -> None:
     """Serve the API and the web pages."""
     from app.cli import server
 
-    _run(server.serve(Environment.read(), host, port))
+    _run(server.serve(Environment.read(), host, port, dict(mcp_commands)))
 
 
 @main.command()

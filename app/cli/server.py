@@ -20,6 +20,7 @@ from app.errors import SetupError
 from app.log.database import CONNECTION_ERRORS
 from app.logs import configure_logs
 from app.node import Node, open_node
+from app.tools.mcp.link import Commands
 from domain.errors import Conflict
 from domain.users import Password
 
@@ -31,7 +32,7 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def serve(environment: Environment, host: str, port: int) -> None:
+async def serve(environment: Environment, host: str, port: int, mcp_commands: Commands) -> None:
     configure_logs()
     _allow_many_connections()
     with _bound(host, port) as listener:  # first, so that a port in use is reported before any work
@@ -60,6 +61,7 @@ async def serve(environment: Environment, host: str, port: int) -> None:
             with _reporting_port(host, port):
                 listener.listen()  # two processes may both have bound the port
             await _greet(node, environment, _url(host, listener.getsockname()[1]))
+            node.mcp.commands = mcp_commands
             node.start_serving()
             node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
             node.tasks.every(1, streams.close_refused)

@@ -35,5 +35,7 @@ class Forks(NamedTuple):
         copies = forks.copies(records, fork.id, resealed)
         while events := list(islice(copies, PAGE)):
             await fork.change(lambda change, events=events: change.add(*events), user_id)  # type: ignore[misc]
-        await fork.change(lambda change: change.add(*forks.completion(change.state), ForkCompleted(source.id)), user_id)
+        await fork.change(
+            lambda change: change.add(*forks.completion(change.state, thread), ForkCompleted(source.id)), user_id
+        )
         return fork

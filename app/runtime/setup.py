@@ -10,7 +10,7 @@ from app.agents import Agents
 from app.log.configuration import Catalogue
 from app.models.adapter import ToolSpec
 from app.skills.library import Skills
-from app.tools.registry import BUILT_IN, Registry
+from app.tools.registry import BUILT_IN, Audience, Registry
 from app.tools.tool import Tool
 from domain import templates
 from domain.agents import Agent
@@ -21,7 +21,6 @@ from domain.models import Model
 from domain.skills import SkillEntry
 from domain.thread.events import RunStarted, Trigger, Version
 from domain.thread.state import Thread
-from domain.tools import ToolPolicy
 from domain.users import User
 
 _SHORTEST_SECRET = 12
@@ -75,9 +74,9 @@ class Setups:
         agent, ancestry = self._agents.usable(user, thread.agent_id), self._catalogue.ancestry(user.value.department_id)
         chosen, department_ids = agent.value if agent else _NO_AGENT, tuple(ancestry.ids)
         named = dict.fromkeys(BUILT_IN if chosen.tools is None else chosen.tools)
-        policies = list(filter(None, map(self._registry.saved_policy, named)))
-        barred = {policy.value.name for policy in policies if not _admits(policy.value, department_ids)}
-        tools = {name: tool for name, tool in self._registry.enabled().items() if name in named and name not in barred}
+        offered = self._registry.offered(Audience(user, agent, department_ids))
+        tools = {name: tool for name, tool in offered.items() if name in named or name not in BUILT_IN}
+        policies = list(filter(None, map(self._registry.saved_policy, {**named, **tools})))
         in_force = self._templates()(department_ids)
         skills = self._skills.visible(user, chosen.skill_ids) if "use_skill" in tools else ()
         index = [(skill.name, skill.description) for skill in skills]
@@ -102,10 +101,6 @@ class Setups:
             self._blocked = terms, Blocklist(terms)
         secrets = self._secrets().union(map(str, (thread.id, thread.owner_id, setup.run_id)))
         return Mask(self._blocked[1], secrets, _TITLES[bool(_CHINESE.search(thread.context.asked[:200]))])
-
-
-def _admits(policy: ToolPolicy, department_ids: Sequence[UUID]) -> bool:
-    return policy.department_ids is None or any(one in policy.department_ids for one in department_ids)
 
 
 def _long(secrets: Iterable[str | None]) -> frozenset[str]:

@@ -132,7 +132,8 @@ class Client(httpx.Client):
 
 
 class Server:
-    def __init__(self, data_dir, database_url=None, admin_password=PASSWORD):
+    def __init__(self, data_dir, database_url=None, admin_password=PASSWORD, options=()):
+        self.options = options
         self.data_dir, self.database_url = data_dir, database_url
         self.port = unused_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -155,7 +156,7 @@ class Server:
 
     def start(self):
         with self._output.open("ab") as output:
-            command = [LOBSTER, "serve", "--port", str(self.port)]
+            command = [LOBSTER, "serve", "--port", str(self.port), *self.options]
             self.process = subprocess.Popen(command, env=self.variables, cwd="/", stdout=output, stderr=output)
         eventually(self._answers)
         return self
