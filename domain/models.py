@@ -1,17 +1,17 @@
-"""Model profiles, and the choice among them."""
+"""Model profiles, and who may use which."""
 
 from collections.abc import Collection, Mapping
-from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from uuid import UUID
 
 from msgspec import Meta, Struct, json
 
+from domain.charges import Prices
 from domain.configuration import Configuration, Item, Name
-from domain.errors import Conflict, Invalid
+from domain.errors import Invalid
 from domain.events import Code
-from domain.thread.events import Usage
+from domain.settings import Limit
 
 WireProtocol = Literal["openai", "anthropic", "ollama", "openai_responses"]
 Tokens = Annotated[int, Meta(ge=1, le=10**8)]
@@ -83,6 +83,10 @@ class Model(Configuration, frozen=True):
     input_price: Price | None = None
     cached_input_price: Price | None = None
     output_price: Price | None = None
+    max_concurrent_calls: Limit | None = None
+    max_requests_per_minute: Limit | None = None
+    max_queued_calls: Annotated[int, Meta(ge=0, le=10_000)] = 200
+    max_queue_wait_s: Annotated[int, Meta(ge=1, le=86_400)] = 600
     enabled: bool = True
 
     def __post_init__(self) -> None:
@@ -103,16 +107,9 @@ class Model(Configuration, frozen=True):
     def window(self) -> int:
         return self.context_window or DEFAULT_WINDOW
 
-    def cost(self, usage: Usage) -> int:
-        """In millionths of the currency. Cached input without a price of its own costs as much as other input."""
-        read = usage.input_tokens or 0
-        cached = 0 if self.cached_input_price is None else min(usage.cached_tokens or 0, read)
-        priced = (
-            (read - cached, self.input_price),
-            (cached, self.cached_input_price),
-            (usage.output_tokens or 0, self.output_price),
-        )
-        return round(sum(tokens * Decimal(str(price)) for tokens, price in priced if price))
+    @property
+    def prices(self) -> Prices:
+        return Prices(self.input_price, self.cached_input_price, self.output_price)
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
         # Otherwise an admin could read a stored key by pointing the profile at a server of their own.
@@ -135,14 +132,3 @@ def usable(models: Mapping[UUID, Item[Model]], department_ids: Collection[UUID])
         for model in models.values()
         if model.value.enabled and (model.value.department_id is None or model.value.department_id in department_ids)
     }
-
-
-def route(models: Mapping[UUID, Item[Model]], *preferred: UUID | None) -> Item[Model]:
-    """The first preferred model that is enabled, else one of the standard tier, else any."""
-    for model_id in preferred:
-        if model_id and (model := models.get(model_id)) and model.value.enabled:
-            return model
-    enabled = [model for model in models.values() if model.value.enabled]
-    if not enabled:
-        raise Conflict("model.none", "No model is set up yet. An administrator can add one.")
-    return min(enabled, key=lambda model: model.value.tier != "standard")

@@ -17,6 +17,9 @@ from domain.thread.compaction import OVERFLOW
 _ANY = msgspec.json.Decoder()
 _QUOTED_CHARACTERS = 500
 _MAX_RETRY_AFTER_S = 86_400
+_BAD_REQUEST = (400, 413, 422)
+_ABOUT_THE_REQUEST = (OVERFLOW, "model.stopped", "model.reply_too_long")
+_ABOUT_THE_MODEL = ("model.timeout", "model.untrusted", "model.bad_reply")
 
 
 def _any_of(*markers: str) -> re.Pattern[str]:
@@ -60,6 +63,21 @@ class ModelFailure(Exception):
         self.status = status
         """The HTTP status, if the server refused the request."""
         self.retry_after_s = retry_after_s
+
+    @property
+    def blames_request(self) -> bool:
+        """Whether the request itself was turned down, so that another model is no remedy."""
+        return self.status in _BAD_REQUEST or (self.code in _ABOUT_THE_REQUEST and not self.transient)
+
+    @property
+    def blames_model(self) -> bool:
+        """Whether anyone's request would have failed. Only this counts towards opening a breaker."""
+        return not self.blames_request and (self.transient or self.status is not None or self.code in _ABOUT_THE_MODEL)
+
+    @property
+    def served(self) -> bool:
+        """Whether the provider may have worked on the request, and so may charge for it."""
+        return self.status is None and self.code not in ("model.unreachable", "model.untrusted")
 
     def told(self, *secrets: str | None) -> str:
         """The message, without the secrets that some providers quote, and of a bounded length."""

@@ -5,6 +5,9 @@ This works on bytes. Splitting text would also split at U+2028, which JSON strin
 
 from typing import Protocol
 
+_PINGS = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")
+"""Events whose data means nothing, and may not be JSON."""
+
 
 class Framing(Protocol):
     def feed(self, block: bytes) -> list[bytes]:
@@ -19,6 +22,7 @@ class ServerSentEvents:
         self._unfinished: list[bytes] = []
         self._data: list[bytes] = []
         self._after_cr = False
+        self._is_ping = False
 
     def feed(self, block: bytes) -> list[bytes]:
         if self._after_cr:
@@ -34,9 +38,13 @@ class ServerSentEvents:
         for line in lines:
             if line.startswith(b"data:"):
                 data.append(line[5:])
-            elif data and not line:
-                payloads.append(b"\n".join(data))
+            elif not line:
+                if data and not self._is_ping:
+                    payloads.append(b"\n".join(data))
                 data.clear()
+                self._is_ping = False
+            elif line.startswith(b"event:"):
+                self._is_ping = line[6:].strip() in _PINGS
         return payloads
 
     def finish(self) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Reads JSON from models, which may hold half a surrogate pair or a broken byte."""
+"""Reads JSON from models, which may hold half a surrogate pair, a broken byte, or a number as a string."""
 
 import json
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
         try:
             return decoder.decode(data)
         except ValueError:
-            value: T = msgspec.convert(json.loads(data.decode(errors="replace")), decoder.type)
+            value: T = msgspec.convert(json.loads(data.decode(errors="replace")), decoder.type, strict=False)
             return value
     except RecursionError:
         raise ValueError("it is nested too deeply") from None

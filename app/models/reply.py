@@ -70,6 +70,7 @@ class Reply:
 
     def end(self, reason: str) -> None:
         """Takes the reason in any protocol's words. One that is not known is no success."""
+        reason = reason.lower()
         if reason in _WINDOW_FULL and not self.signs_of_life:
             raise failures.overflow(reason)
         if reason not in _WHOLE and reason not in _CUT:

@@ -4,7 +4,9 @@ import re
 
 from msgspec import Struct
 
+from domain.agents import Agent
 from domain.events import Code, Event
+from domain.settings import Settings
 from domain.thread import events as e
 from domain.thread.runs import EndRun
 from domain.thread.state import Thread
@@ -31,6 +33,13 @@ _CUES = ("saved", "writ", "wrote", "created", "exported", "stored", "read", "ope
 
 class GuardRun(Struct, frozen=True):
     max_turns: int
+    max_tokens: int | None = None
+
+    @classmethod
+    def under(cls, settings: Settings, agent: Agent | None) -> "GuardRun":
+        """An agent may lower the organisation's limit, and not raise it."""
+        turns = settings.max_turns_per_run
+        return cls(min(turns, agent.max_turns_per_run or turns), agent.max_tokens_per_run) if agent else cls(turns)
 
     def decide(self, thread: Thread) -> list[Event]:
         run = thread.run
@@ -47,6 +56,9 @@ class GuardRun(Struct, frozen=True):
         ):
             if reached:
                 return EndRun(reason).decide(thread)
+        if self.max_tokens and run.tokens >= self.max_tokens:
+            why = f"This agent may use {self.max_tokens:,} tokens at a stretch. Send a message to let it go on."
+            return EndRun(e.ExitReason.LIMIT_REACHED, (), Code("run.token_limit"), why).decide(thread)
         return []
 
 

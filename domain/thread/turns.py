@@ -1,19 +1,34 @@
 """Commands that record the steps of a run. A turn is one model call and the tool calls that it asks for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import datetime
 from uuid import UUID
 
 from msgspec import Struct
 
-from domain.events import Event
+from domain.charges import Payer, Tariff
+from domain.configuration import Item
+from domain.errors import RateLimited, Refusal
+from domain.events import Code, Event
+from domain.models import Model
 from domain.requests import Fresh, blobs_in
 from domain.thread import events as e
 from domain.thread.composition import Request
+from domain.thread.drafts import Piece
 from domain.thread.guards import unbacked_claim
+from domain.thread.runs import EndRun
 from domain.thread.state import Command, Thread
+from domain.tokens import USUAL_DENSITY
 
 
-def model_called(call_id: UUID, run_id: UUID | None, request: Request, purpose: e.Purpose) -> e.ModelCalled:
+def tariff_for(payer: Payer, model: Item[Model], request: Request, thread: Thread, now: datetime) -> Tariff:
+    density = thread.fit.density if thread.fit.model == e.Version(model.id, model.version) else USUAL_DENSITY
+    return Tariff(payer, model.id, now.astimezone(), model.value.prices, round(request.weight() * density))
+
+
+def model_called(
+    call_id: UUID, run_id: UUID | None, request: Request, purpose: e.Purpose, tariff: Tariff | None = None
+) -> e.ModelCalled:
     envelope, conversation = request.envelope, request.conversation
     fresh = [segment.text for segment in request.segments if isinstance(segment, Fresh) and "\0" in segment.text]
     return e.ModelCalled(
@@ -29,19 +44,19 @@ def model_called(call_id: UUID, run_id: UUID | None, request: Request, purpose: 
         purpose=purpose,
         image_blobs=tuple(blob for text in fresh for blob in blobs_in(text.encode())),
         weight=request.weight(),
+        tariff=tariff,
     )
 
 
 class RecordAnswer(Struct, frozen=True):
-    """The run goes on if the model asked for tools, or if a failed call is to be tried again."""
+    """The run goes on if the model asked for tools, or if a call failed with nothing shown and has a remedy."""
 
     answer: e.ModelAnswered
-    retry: bool = False
 
     def decide(self, thread: Thread) -> list[Event]:
         assert thread.run
         answer = self.answer
-        if answer.tool_calls or (self.retry and not answer.spoke):
+        if answer.tool_calls or (answer.remedy and not answer.spoke):
             return [answer]
         reason = e.ExitReason.ERROR if answer.error_code else e.ExitReason.NORMAL
         ended = e.RunEnded(thread.run.id, reason, answer.error_code, answer.error_message)
@@ -73,6 +88,11 @@ class WithdrawMemories(Struct, frozen=True):
     def decide(self, thread: Thread) -> list[Event]:
         gone = tuple(memory for memory in thread.context.memories if not self.is_current(memory.id, memory.version))
         return [e.MemoriesWithdrawn(gone)] if gone else []
+
+
+def end_run_for(refusal: Refusal, draft: Sequence[Piece] = ()) -> EndRun:
+    reason = e.ExitReason.LIMIT_REACHED if isinstance(refusal, RateLimited) else e.ExitReason.ERROR
+    return EndRun(reason, draft, Code(refusal.code), refusal.message)
 
 
 def wants_model(thread: Thread) -> bool:

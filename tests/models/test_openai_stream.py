@@ -105,3 +105,9 @@ def test_the_last_usage_stands():
 def test_a_failure_inside_the_stream_is_no_success(last):
     with pytest.raises(ModelFailure):
         read("Hello", last)
+
+
+def test_a_ping_a_loud_finish_reason_and_counts_as_strings_are_no_errors():
+    usage = {"prompt_tokens": "11", "completion_tokens": "5"}
+    reply = read("a", b"event: ping\ndata: still here\n\n", "b", chunk({}, "STOP", usage=usage))
+    assert (reply.text, reply.complete, reply.usage) == ("ab", True, Usage(11, 5))

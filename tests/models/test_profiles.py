@@ -31,7 +31,8 @@ def verdict_on(server, **fields):
     ],
 )
 def test_cost_is_in_millionths(prices, usage, millionths):
-    assert convert(PRICED | prices, Model).cost(usage) == millionths
+    counts = usage.input_tokens or 0, usage.output_tokens or 0, usage.cached_tokens or 0
+    assert convert(PRICED | prices, Model).prices.cost(*counts) == millionths
 
 
 @pytest.mark.parametrize(
