@@ -1,6 +1,6 @@
 """Every attempt to call a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 import asyncpg
@@ -27,10 +27,13 @@ TABLE = Table(
         "input_tokens": "bigint",
         "output_tokens": "bigint",
         "cached_tokens": "bigint",
+        "charged_tokens": "bigint",
+        "cost": "float8",
+        "downgrade": "text",
         "first_token_ms": "bigint",
         "duration_ms": "bigint",
     },
-    indexes=["(thread_id, version)", "(position)"],
+    indexes=["(thread_id, version)", "(position)", "(started_at)", "(run_id) where status = 'running'"],
 )
 
 
@@ -48,6 +51,7 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 purpose=event.purpose,
                 started_at=record.at,
                 status="running",
+                downgrade=event.downgrade,
             )
         case e.ModelAnswered() if event.purpose is not e.Purpose.COPY:
             yield TABLE.row(
@@ -57,6 +61,8 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 input_tokens=event.usage.input_tokens,
                 output_tokens=event.usage.output_tokens,
                 cached_tokens=event.usage.cached_tokens,
+                charged_tokens=event.charge and event.charge.tokens,
+                cost=event.charge and event.charge.cost / 1e6,
                 first_token_ms=event.first_token_ms,
                 duration_ms=event.duration_ms,
             )
@@ -72,3 +78,16 @@ async def listed(pool: Pool, thread_id: UUID | None, window: Window) -> Page[asy
 
 async def find(pool: Pool, call_id: UUID) -> asyncpg.Record | None:
     return await pool.fetchrow("select thread_id, version from model_calls where id = $1", call_id)
+
+
+async def on_other_nodes(pool: Pool, own_node: int, model_ids: Sequence[UUID]) -> list[asyncpg.Record]:
+    """For each model, the calls of other nodes' runs that are in flight, and those of the last minute."""
+    return await pool.fetch(
+        """select model_id, count(*) filter (where status = 'running' and exit_reason is null),
+            count(*) filter (where calls.started_at > now() - interval '1 minute')
+        from model_calls as calls join runs on runs.id = run_id
+        where model_id = any($2) and node <> $1
+            and (status = 'running' or calls.started_at > now() - interval '1 minute')
+        group by model_id""",
+        *(own_node, model_ids),
+    )

@@ -18,6 +18,7 @@ TABLE = Table(
         "version": "bigint",
         "user_id": "uuid",
         "department_id": "uuid",
+        "agent_id": "uuid",
         "node": "integer",
         "trigger": "text",
         "started_at": "timestamptz",
@@ -26,7 +27,7 @@ TABLE = Table(
         "error_code": "text",
         "ended_at": "timestamptz",
     },
-    indexes=["(thread_id, version)", "(node) where exit_reason is null"],
+    indexes=["(thread_id, version)", "(node) where exit_reason is null", "(started_at)"],
 )
 
 
@@ -39,6 +40,7 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 version=record.originator_version,
                 user_id=event.user_id,
                 department_id=event.department_id,
+                agent_id=event.agent_id,
                 node=event.node,
                 trigger=event.trigger,
                 started_at=record.at,
@@ -76,6 +78,18 @@ async def without_other_owner(pool: Pool, node_lock_space: int, own_node: int) -
                 and database = (select oid from pg_database where datname = current_database())
         ))""",
         node_lock_space,
+        own_node,
+    )
+
+
+async def on_other_nodes(pool: Pool, own_node: int) -> list[asyncpg.Record]:
+    """For each user and agent, how many runs are active, and the ages in seconds of those of the last minute."""
+    return await pool.fetch(
+        """select user_id, agent_id, count(*) filter (where exit_reason is null),
+            array_agg(extract(epoch from now() - started_at)::float8)
+                filter (where trigger <> 'recovery' and started_at > now() - interval '1 minute')
+        from runs where node <> $1 and (exit_reason is null or started_at > now() - interval '1 minute')
+        group by user_id, agent_id""",
         own_node,
     )
 

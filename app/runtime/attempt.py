@@ -2,21 +2,36 @@
 
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 from uuid import UUID
 
 from msgspec.structs import replace
 
 from app.models import failures
+from app.models.breakers import Breakers
 from app.models.failures import ModelFailure
 from app.models.gateway import Endpoint, Gateway
 from app.models.reply import Reply
+from domain import routing
+from domain.charges import Tariff
+from domain.configuration import Item
 from domain.masking import Mask
-from domain.thread.events import CallStatus, ModelAnswered, Part, ToolCall, text_and_reasoning
+from domain.models import Model
+from domain.thread.charging import charged
+from domain.thread.compaction import OVERFLOW
+from domain.thread.events import CallStatus, ModelAnswered, Part, Remedy, ToolCall, text_and_reasoning
 
 
 class Attempt:
-    def __init__(self, endpoint: Endpoint) -> None:
-        self.endpoint = endpoint
+    def __init__(
+        self, model: Item[Model], endpoint: Endpoint, breakers: Breakers, tariff: Tariff | None, failures: int = 0
+    ) -> None:
+        """`failures` counts this model's earlier ones, which lengthen the wait before a retry."""
+        self._model = model
+        self._endpoint = endpoint
+        self._breakers = breakers
+        self._tariff = tariff
+        self._failures = failures
         self.failure: ModelFailure | None = None
         self._reply = Reply()
         self._began = time.monotonic()
@@ -28,10 +43,12 @@ class Attempt:
                 self._first_token_ms = self._elapsed_ms()
             show(parts)
 
+        self._breakers.calling(self._model)
         try:
-            await gateway.call(self.endpoint, body, self._reply, heard)
+            await gateway.call(self._endpoint, body, self._reply, heard)
         except ModelFailure as failure:
             self.failure = failure
+        self._breakers.heard(self._model, self.failure)
         show(self._reply.take_parts(last=True))
 
     def outcome(
@@ -50,7 +67,7 @@ class Attempt:
         if not (self.failure or calls or original[0].strip()):
             self.failure = failures.empty(truncated=reply.truncated)
         failure = self.failure
-        return ModelAnswered(
+        answer = ModelAnswered(
             call_id,
             called_at,
             CallStatus.ERROR if failure else CallStatus.TRUNCATED if reply.truncated else CallStatus.OK,
@@ -66,6 +83,19 @@ class Attempt:
             provider_data=reply.provider_data or None,
             original=None if shown == written or original == text_and_reasoning(shown, thought_aloud) else original,
         )
+        if failure:
+            answer = self._with_remedy(answer, failure)
+        return charged(answer, self._tariff, served=not failure or failure.served)
+
+    def _with_remedy(self, answer: ModelAnswered, failure: ModelFailure) -> ModelAnswered:
+        if failure.code == OVERFLOW:
+            return replace(answer, remedy=Remedy.COMPACT)
+        if failure.blames_request:
+            return answer
+        if not failure.transient or (failure.retry_after_s or 0) > routing.MAX_WAIT_S:
+            return replace(answer, remedy=Remedy.FALL_BACK)
+        when = routing.retry_at(datetime.now(UTC), self._failures, failure.retry_after_s)
+        return replace(answer, remedy=Remedy.RETRY, retry_at=when)
 
     def _elapsed_ms(self) -> int:
         return round(1000 * (time.monotonic() - self._began))

@@ -7,14 +7,17 @@ from app.log.change import Change
 from app.log.configuration import Catalogue
 from app.log.stream import Stream
 from app.runtime.errands import Errands
+from app.runtime.routing import Routing
 from domain import prompt, tokens
 from domain.configuration import Item
 from domain.masking import Mask
 from domain.models import Model
+from domain.routing import of_tier
 from domain.thread import compaction, notes
 from domain.thread.events import HistoryCompacted, Purpose, ThreadRenamed
 from domain.thread.runs import title_from
 from domain.thread.state import Thread
+from domain.users import User
 
 _BYTES_FOR_A_WORD = 8
 _BYTES_FOR_A_TITLE = 2000
@@ -22,33 +25,31 @@ _BYTES_FOR_A_TITLE = 2000
 
 class Briefs(NamedTuple):
     catalogue: Catalogue
+    routing: Routing
     errands: Errands
 
-    async def compact(self, stream: Stream[Thread], thread: Thread, routed: Item[Model], room: int) -> HistoryCompacted:
+    async def compact(
+        self, stream: Stream[Thread], thread: Thread, user: Item[User], routed: Item[Model], room: int
+    ) -> HistoryCompacted:
         context = thread.context
         cut = compaction.cut(context, room)
         summary = context.summary
         if any(message.version for message in cut.folded):  # else only the last summary would be summarised
-            chosen = self.catalogue.all(Model).get(self.catalogue.settings.summary_model_id or routed.id)
-            model = (
-                chosen
-                if chosen and chosen.value.enabled and self.catalogue.settings.summary_model_id
-                else self._fast() or routed
-            )
+            model = self._summariser(user) or routed
             system = prompt.SUMMARISE.format(words=cut.summary_bytes // _BYTES_FOR_A_WORD)
             text = compaction.as_text(context, cut, max(1000, compaction.budget(thread, model) - 2 * len(system)))
-            answer = await self.errands.ask(stream, Purpose.SUMMARY, model, system, text)
+            answer = await self.errands.ask(stream, user, Purpose.SUMMARY, model, system, text)
             summary = compaction.bullets(context, cut) if answer.error_code else answer.unmasked()[0].strip()
         standing = notes.standing(stream.state or thread, datetime.now().astimezone().date())
         return compaction.compact(context, cut, summary, list(standing.values()))
 
-    def wants_title(self, thread: Thread) -> bool:
-        return thread.title.provisional and len(thread.prompts) == 1 and self._fast() is not None
+    def wants_title(self, thread: Thread, user: Item[User]) -> bool:
+        return thread.title.provisional and len(thread.prompts) == 1 and self._fast(user) is not None
 
-    async def entitle(self, stream: Stream[Thread], thread: Thread, mask: Mask) -> None:
-        if model := self._fast():
+    async def entitle(self, stream: Stream[Thread], thread: Thread, user: Item[User], mask: Mask) -> None:
+        if model := self._fast(user):
             text = tokens.clipped(thread.context.asked, _BYTES_FOR_A_TITLE)
-            answer = await self.errands.ask(stream, Purpose.TITLE, model, prompt.ENTITLE, text)
+            answer = await self.errands.ask(stream, user, Purpose.TITLE, model, prompt.ENTITLE, text)
             line = answer.unmasked()[0].strip().partition("\n")[0].strip("\"'“”「」《》#*。 ")
             title = "" if answer.error_code else title_from(mask.prose(line))
 
@@ -58,5 +59,10 @@ class Briefs(NamedTuple):
 
             await stream.change(rename)
 
-    def _fast(self) -> Item[Model] | None:
-        return next((m for m in self.catalogue.all(Model).values() if m.value.enabled and m.value.tier == "fast"), None)
+    def _summariser(self, user: Item[User]) -> Item[Model] | None:
+        chosen_id = self.catalogue.settings.summary_model_id
+        chosen = (model for model in self.routing.usable(user).values() if model.id == chosen_id)
+        return self.routing.first_healthy(chosen) or self._fast(user)
+
+    def _fast(self, user: Item[User]) -> Item[Model] | None:
+        return self.routing.first_healthy(of_tier(self.routing.usable(user), "fast"))

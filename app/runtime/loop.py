@@ -1,57 +1,41 @@
 """The agent loop. It acts on an intent that is on record, then appends the outcome and the next intent together."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple, TypeVar
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from app.log.change import Change
 from app.log.configuration import Catalogue
 from app.log.requests import Requests
 from app.log.stream import Stream
-from app.models.gateway import Endpoint, Gateway
-from app.runtime.attempt import Attempt
+from app.models.gateway import Gateway
+from app.models.queues import Ticket
 from app.runtime.briefs import Briefs
-from app.runtime.draft import Draft
+from app.runtime.budgets import Budgets
+from app.runtime.calls import CallModel, Calls, Compact, Pause
+from app.runtime.positions import Positions
+from app.runtime.routing import Routing
 from app.runtime.setup import Setup, Setups
 from app.runtime.steps import Step, apply
 from app.tools.dispatcher import Dispatcher
 from app.tools.tool import Context, Services
-from domain.configuration import Item
+from domain import quotas
 from domain.errors import Refusal
-from domain.events import Code
 from domain.memories import Memory
-from domain.models import Model, route
 from domain.recollection import Recollection
 from domain.requests import PicturesNeeded
 from domain.thread import compaction
-from domain.thread.composition import Request, compose
-from domain.thread.events import ExitReason, Purpose
 from domain.thread.guards import GuardRun
-from domain.thread.runs import EndRun, active
+from domain.thread.runs import active
 from domain.thread.state import Thread
-from domain.thread.turns import Add, RecordAnswer, WithdrawMemories, model_called, wants_model
+from domain.thread.turns import Add, RecordAnswer, WithdrawMemories, end_run_for, wants_model
 
 T = TypeVar("T")
 
-_MAX_RETRIES = 1
-_MAX_OVERFLOWS = 4
-
-
-class CallModel(NamedTuple):
-    """The request is on record, and so may be sent."""
-
-    endpoint: Endpoint
-    request: Request
-    body: bytes
-
-
-class Compact(NamedTuple):
-    model: Item[Model]
-    room: int
-
-
-Intent = CallModel | Compact | None
+Intent = CallModel | Compact | Pause | Ticket | None
 """None means that the tool calls are next, if the run goes on."""
 
 
@@ -63,6 +47,9 @@ class Runtime(NamedTuple):
     dispatcher: Dispatcher
     briefs: Briefs
     services: Services
+    routing: Routing
+    budgets: Budgets
+    positions: Positions
 
 
 class Loop:
@@ -73,19 +60,28 @@ class Loop:
         self.stream = stream
         self.setup = setup
         self.recollection = recollection
-        self.pictures: dict[Code, bytes] = {}
+        self.budgets: Sequence[quotas.Budget] = ()
+        self.calls = Calls(runtime.routing, runtime.gateway, runtime.requests, setup)
 
     async def drive(self, intent: Intent) -> None:
-        while (thread := self.stream.state) and thread.run and thread.run.id == self.setup.run_id:
-            steps: Sequence[Step]
+        runtime, stream, setup = self.runtime, self.stream, self.setup
+        while (thread := stream.state) and thread.run and thread.run.id == setup.run_id:
+            steps: Sequence[Step] = ()
             match intent:
                 case CallModel():
-                    steps = [partial(apply, await self._call_model(thread, intent))]
+                    answer = await self.calls.make(stream, thread, intent, runtime.setups.mask(setup, thread))
+                    steps = [partial(apply, RecordAnswer(answer))]
                 case Compact(model, room):
-                    steps = [partial(apply, Add(await self.runtime.briefs.compact(self.stream, thread, model, room)))]
+                    steps = [partial(apply, Add(await runtime.briefs.compact(stream, thread, setup.user, model, room)))]
+                case Pause(until):
+                    await asyncio.sleep((until - datetime.now(UTC)).total_seconds())
+                case Ticket():
+                    await runtime.positions.wait(stream, intent)
                 case None:
-                    steps = await self.runtime.dispatcher.run_next(self._tool_context(thread))
-            self.recollection = await self.runtime.services.memories.of(thread.owner_id)
+                    steps = await runtime.dispatcher.run_next(self._tool_context(thread))
+            if not isinstance(intent, CallModel):  # a call's own charge is not on record yet
+                self.budgets = await runtime.budgets.of(setup.user)
+            self.recollection = await runtime.services.memories.of(thread.owner_id)
             intent = await self.commit(partial(self._record, steps))
 
     async def commit(self, decide: Callable[[Change[Thread]], T], actor_id: UUID | None = None) -> T:
@@ -93,28 +89,28 @@ class Loop:
             try:
                 return await self.stream.change(decide, actor_id)
             except PicturesNeeded as needed:
-                self.pictures |= await self.runtime.requests.pictures(self.stream, needed.blobs)
+                self.calls.pictures |= await self.runtime.requests.pictures(self.stream, needed.blobs)
 
-    def advance(self, change: Change[Thread]) -> Intent:
-        """Ends the run if a guard says so. If it is then the model's turn, records the request."""
-        apply(GuardRun(self.runtime.catalogue.settings.max_turns_per_run), change)
+    def advance(self, change: Change[Thread], *, may_refuse: bool = False) -> Intent:
+        """Ends the run if a guard says so. If it is then the model's turn, prepares the call.
+
+        What stands in the way of the call ends the run, unless a person waits who can be refused instead.
+        """
+        apply(
+            GuardRun.under(self.runtime.catalogue.settings, self.setup.agent.value if self.setup.agent else None),
+            change,
+        )
         if not (change.state and wants_model(change.state)):
             return None
         apply(WithdrawMemories(partial(self._is_current, change)), change)
-        thread = change.state
         try:
-            model = self._model(thread)
+            quotas.check(self.budgets, change.at)
+            return self.calls.prepare(change)
         except Refusal as refusal:
-            apply(EndRun(ExitReason.ERROR, (), Code(refusal.code), refusal.message), change)
+            if may_refuse:
+                raise
+            apply(end_run_for(refusal), change)
             return None
-        endpoint = self._endpoint(model)
-        request = compose(endpoint.envelope, thread.context.history, self.pictures, self.stream.memo)
-        budget = compaction.budget(thread, model)
-        if request.weight() > budget and not thread.context.just_compacted:
-            return Compact(model, max(0, budget - len(endpoint.envelope.head)))
-        self.runtime.requests.store_head(change, endpoint.envelope)
-        change.add(model_called(uuid4(), self.setup.run_id, request, Purpose.REPLY))
-        return CallModel(endpoint, request, request.body())
 
     def _is_current(self, change: Change[Thread], memory_id: UUID, version: int) -> bool:
         for other in change.others:  # this very append may save or forget it
@@ -129,35 +125,8 @@ class Loop:
             step(change)
         return self.advance(change)
 
-    async def _call_model(self, thread: Thread, intent: CallModel) -> RecordAnswer:
-        run, mask = thread.run, self.runtime.setups.mask(self.setup, thread)
-        assert run and run.call
-        self.stream.memo = intent.request
-        attempt, draft = Attempt(intent.endpoint), Draft(self.stream, run.call, mask)
-        try:
-            await attempt.make(self.runtime.gateway, intent.body, draft.add)
-        finally:
-            shown, written = draft.close()
-        answer = attempt.outcome(run.call.id, run.call.version, shown, written, mask)
-        if answer.error_code == compaction.OVERFLOW:
-            return RecordAnswer(answer, retry=run.failures < _MAX_OVERFLOWS)
-        return RecordAnswer(
-            answer, retry=bool(attempt.failure and attempt.failure.transient) and run.failures < _MAX_RETRIES
-        )
-
     def _tool_context(self, thread: Thread) -> Context:
-        model = self._model(thread)
-        room = compaction.budget(thread, model) - len(self._endpoint(model).envelope.head)
-        room = compaction.room_for_result(room, thread.turn.size)
+        model = self.runtime.routing.route(self.setup, thread).model
+        room = compaction.room_for_result(self.calls.room(thread, model), thread.turn.size)
         mask = self.runtime.setups.mask(self.setup, thread)
         return Context(self.stream, thread, self.setup, self.runtime.services, mask, room, model.value.images)
-
-    def _model(self, thread: Thread) -> Item[Model]:
-        catalogue = self.runtime.catalogue
-        return route(catalogue.all(Model), thread.model_id, catalogue.settings.default_model_id)
-
-    def _endpoint(self, model: Item[Model]) -> Endpoint:
-        endpoint = self.runtime.gateway.endpoint(model, self.setup.system, self.setup.specs)
-        if self.setup.personal:
-            return endpoint._replace(envelope=self.runtime.requests.personal(endpoint.envelope, self.setup.user.id))
-        return endpoint

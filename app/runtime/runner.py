@@ -14,14 +14,16 @@ from app.log.database import CONNECTION_ERRORS
 from app.log.stream import Stream
 from app.runtime.admission import Admission
 from app.runtime.loop import Intent, Loop, Runtime
+from app.runtime.peers import Peers
 from app.runtime.steps import apply
 from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Refusal, Unavailable
-from domain.events import Code, Record
+from domain.events import Record
 from domain.thread.events import ExitReason, RunHandedOver
 from domain.thread.runs import EndRun
 from domain.thread.state import Run, Thread
+from domain.thread.turns import end_run_for
 from domain.users import User
 
 _HANDOVER_S = 3
@@ -40,11 +42,11 @@ class Started(NamedTuple):
 
 
 class Runner:
-    def __init__(self, runtime: Runtime, node: int) -> None:
+    def __init__(self, runtime: Runtime, node: int, peers: Peers) -> None:
         self.node = node
         self.driving: dict[UUID, Loop] = {}
         self._runtime = runtime
-        self._admission = Admission()
+        self._admission = Admission(peers)
 
     async def start(self, stream: Stream[Thread], user: Item[User], opening: Opening, actor_id: UUID | None) -> Started:
         """The opening and the run's first intent are one append. Limits apply if a person is the actor."""
@@ -55,6 +57,8 @@ class Runner:
             runtime.setups.new(user, owned(stream.state, user.id)),
             await runtime.services.memories.of(user.id),
         )
+        loop.budgets = await runtime.budgets.of(user)
+        await self._admission.prepare(loop.setup, runtime.catalogue.settings)
 
         def decide(change: Change[Thread]) -> tuple[Started, Intent]:
             nonlocal admitted
@@ -63,9 +67,9 @@ class Runner:
             if run is None or run.id != loop.setup.run_id:
                 return Started(None), None
             if not admitted:
-                self._admission.admit(user.id, runtime.catalogue.settings if actor_id else None)
+                self._admission.admit(loop.setup, runtime.catalogue.settings if actor_id else None)
                 admitted = True
-            intent = loop.advance(change)
+            intent = loop.advance(change, may_refuse=actor_id is not None)
             return Started(run, change.records[run.version - change.base.version - 1 :]), intent
 
         try:
@@ -76,7 +80,8 @@ class Runner:
             return started
         finally:
             if admitted:
-                self._admission.withdraw(user.id)
+                loop.calls.release()
+                self._admission.withdraw(loop.setup)
 
     async def hand_over(self) -> None:
         """Call this before a clean stop. Another node, or the next start, takes the runs up."""
@@ -101,9 +106,10 @@ class Runner:
         task = stream.log.tasks.spawn(self._work(loop, intent))
 
         def let_go(_: object = None) -> None:
+            loop.calls.release()
             if self.driving.pop(run_id, None):
                 stream.listeners.discard(watch)
-                self._admission.leave(loop.setup.user.id)
+                self._admission.leave(loop.setup)
                 self._after(loop)
 
         def watch(_: object) -> None:
@@ -125,20 +131,20 @@ class Runner:
         except (*CONNECTION_ERRORS, Unavailable) as error:
             log.warning("run.abandoned", reason=type(error).__name__)  # recovery takes it up
             return None
-        except Refusal as refusal:
-            code, why = refusal.code, refusal.message
+        except Refusal as error:
+            refusal = error
         except Exception:
             log.exception("run.failed")
-            code, why = "internal", "The server met a fault. Send a message to try again."
+            refusal = Refusal("internal", "The server met a fault. Send a message to try again.")
 
         def give_up(change: Change[Thread]) -> None:
             if change.state and change.state.run and change.state.run.id == run_id:
-                apply(EndRun(ExitReason.ERROR, stream.draft, Code(code), why), change)
+                apply(end_run_for(refusal, stream.draft), change)
 
         return await stream.change(give_up)
 
     def _after(self, loop: Loop) -> None:
-        loop.pictures.clear()  # the cached request would keep them in memory
+        loop.calls.pictures.clear()  # the cached request would keep them in memory
         thread = loop.stream.state
         if not (thread and (ended := thread.last_exit) and ended.run_id == loop.setup.run_id):
             return
@@ -146,9 +152,9 @@ class Runner:
             "run.ended", thread_id=thread.id, run_id=ended.run_id, exit_reason=ended.exit_reason, error=ended.error_code
         )
         briefs = self._runtime.briefs
-        if ended.exit_reason in (ExitReason.NORMAL, ExitReason.PENDING) and briefs.wants_title(thread):
+        if ended.exit_reason in (ExitReason.NORMAL, ExitReason.PENDING) and briefs.wants_title(thread, loop.setup.user):
             loop.stream.log.tasks.spawn(
-                briefs.entitle(loop.stream, thread, self._runtime.setups.mask(loop.setup, thread))
+                briefs.entitle(loop.stream, thread, loop.setup.user, self._runtime.setups.mask(loop.setup, thread))
             )
 
 

@@ -2,19 +2,21 @@
 
 import asyncio
 import re
+from datetime import UTC, datetime
 from typing import NamedTuple
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from msgspec.structs import replace
 
 from app.content.reading import Document, Picture, scan_marker
 from app.content.workspace import Workspace
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.stream import Stream
+from app.runtime.budgets import Budgets
 from app.runtime.errands import Errands
+from app.runtime.routing import Routing
 from app.runtime.steps import apply
-from domain import prompt
+from domain import prompt, quotas
 from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Invalid
@@ -22,45 +24,52 @@ from domain.models import Model
 from domain.thread import files
 from domain.thread.events import CallStatus, FileEvent, Purpose
 from domain.thread.state import Thread
+from domain.users import User
 
 _PAGES_AT_ONCE = 4
 _MARKERS = re.compile(r"^\[Page [^\n]*\]$", re.MULTILINE)
 
 
 class Uploads(NamedTuple):
-    catalogue: Catalogue
+    routing: Routing
+    budgets: Budgets
     workspace: Workspace
     errands: Errands
 
-    async def add(self, stream: Stream[Thread], user_id: UUID, name: str, data: bytes) -> tuple[FileEvent, list[int]]:
+    async def add(
+        self, stream: Stream[Thread], user: Item[User], name: str, data: bytes
+    ) -> tuple[FileEvent, list[int]]:
         """Returns the file, and the numbers of any scanned pages that could not be read."""
-        thread, file_id = owned(stream.state, user_id), uuid4()
+        thread, file_id = owned(stream.state, user.id), uuid4()
         files.check_room(thread)
         document = await self.workspace.reader.read(files.upload_name(name), data)
         unread: list[int] = []
         if document.scans:
-            document, unread = await self._transcribed(stream, thread, document)
+            document, unread = await self._transcribed(stream, thread, user, document)
         content, opening = await self.workspace.store(stream, data, document)
 
         def decide(change: Change[Thread]) -> FileEvent:
-            owned(change.state, user_id)
+            owned(change.state, user.id)
             apply(files.AddUpload(file_id, name, content, opening), change)
-            return files.with_id(owned(change.state, user_id), file_id)
+            return files.with_id(owned(change.state, user.id), file_id)
 
-        return await stream.change(decide, user_id), unread
+        return await stream.change(decide, user.id), unread
 
     async def _transcribed(
-        self, stream: Stream[Thread], thread: Thread, document: Document
+        self, stream: Stream[Thread], thread: Thread, user: Item[User], document: Document
     ) -> tuple[Document, list[int]]:
-        seeing = [model for model in self.catalogue.all(Model).values() if model.value.enabled and model.value.images]
-        model = min(seeing, key=lambda model: model.id != thread.model_id, default=None)
+        seeing = [model for model in self.routing.usable(user).values() if model.value.images]
+        healthy = self.routing.breakers.healthy
+        model = min(seeing, key=lambda model: (not healthy(model), model.id != thread.model_id), default=None)
+        if model:
+            quotas.check(await self.budgets.of(user), datetime.now(UTC))
         turn = asyncio.Semaphore(_PAGES_AT_ONCE)
 
         async def page(model: Item[Model], picture: Picture) -> str | None:
             async with turn:
                 image = await self.workspace.store_picture(stream, picture)
                 answer = await self.errands.ask(
-                    stream, Purpose.TRANSCRIPTION, model, prompt.TRANSCRIBE, "The page:", [image]
+                    stream, user, Purpose.TRANSCRIPTION, model, prompt.TRANSCRIBE, "The page:", [image]
                 )
             return answer.unmasked()[0] if answer.status is CallStatus.OK else None
 
