@@ -111,7 +111,7 @@ class Calls:
         if route.downgrade and run.model_id != route.model.id:
             change.add(route.replacement())
         self._requests.store_head(change, request.envelope)
-        payer = Payer(thread.owner_id, run.department_id, thread.agent_id)
+        payer = Payer(thread.owner_id, run.department_id, self._setup.agent.id if self._setup.agent else None)
         tariff = tariff_for(payer, route.model, request, thread, change.at)
         called = model_called(uuid4(), run.id, request, Purpose.REPLY, tariff)
         change.add(replace(called, downgrade=route.downgrade, opens_run=run.model_id is None))

@@ -24,7 +24,7 @@ class Routing:
         return usable(self._catalogue.all(Model), self._catalogue.ancestry(user.value.department_id).ids)
 
     def route(self, setup: Setup, thread: Thread) -> Route:
-        departments = self._catalogue.ancestry(setup.user.value.department_id).departments
+        departments = setup.ancestry.departments
         defaults = [*(one.value.default_model_id for one in departments), self._catalogue.settings.default_model_id]
         wish = routing.wish_of(thread, setup.agent.value if setup.agent else None, defaults)
         setbacks = thread.run.setbacks if thread.run else ()
