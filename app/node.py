@@ -24,13 +24,18 @@ from app.log.rotation import KeyFollower
 from app.log.storage import Storage, open_storage
 from app.memories import Memories
 from app.models.gateway import Gateway
+from app.runtime import positions
 from app.runtime.briefs import Briefs
+from app.runtime.budgets import Budgets
 from app.runtime.chat import Chat
 from app.runtime.erasure import Erasure
 from app.runtime.errands import Errands
 from app.runtime.forks import Forks
 from app.runtime.loop import Runtime
+from app.runtime.peers import Peers
+from app.runtime.positions import Positions
 from app.runtime.recovery import Recovery
+from app.runtime.routing import Routing
 from app.runtime.runner import Runner
 from app.runtime.setup import Setups
 from app.runtime.uploads import Uploads
@@ -49,6 +54,7 @@ from domain.identity_providers import PROVIDER_KINDS
 from domain.mcp_servers import McpServer
 from domain.mcp_tools import McpToolset
 from domain.models import Model
+from domain.quotas import Quota
 from domain.settings import Settings
 from domain.skills import Skill
 from domain.templates import Template
@@ -60,6 +66,7 @@ from projections import SEARCH, VIEWS
 KINDS: tuple[type[Configuration], ...] = (
     Settings,
     Model,
+    Quota,
     User,
     Agent,
     Skill,
@@ -95,19 +102,26 @@ class Node:
         self.tools = Registry(self.catalogue)
         self.mcp = McpServers(self.log, self.catalogue)
         self.tools.sources.append(McpTools(self.catalogue, self.tools, self.mcp))
-        errands = Errands(self.gateway, self.requests)
+        self.routing = Routing(self.catalogue)
+        self.budgets = Budgets(self.catalogue, self.views, storage.pool)
+        self.positions = Positions(self.log, self.threads, self.routing.queues)
+        self.peers = Peers(self.log, self.views, self.catalogue, self.routing.queues)
+        errands = Errands(self.gateway, self.requests, self.routing)
         runtime = Runtime(
             self.catalogue,
             Setups(self.catalogue, self.agents, self.tools, self.skills, environment.secrets()),
             self.requests,
             self.gateway,
             Dispatcher(self.catalogue, self.tools),
-            Briefs(self.catalogue, errands),
+            Briefs(self.catalogue, self.routing, errands),
             Services(self.workspace, self.memories, self.skills),
+            self.routing,
+            self.budgets,
+            self.positions,
         )
-        self.runner = Runner(runtime, self.log.writer.node)
+        self.runner = Runner(runtime, self.log.writer.node, self.peers)
         self.chat = Chat(self.catalogue, self.runner)
-        self.uploads = Uploads(self.catalogue, self.workspace, errands)
+        self.uploads = Uploads(self.routing, self.budgets, self.workspace, errands)
         self.forks = Forks(self.threads, self.blobs)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
         self.erasure = Erasure(self.threads, self.blobs, self.audit, (self.views, self.search_index))
@@ -117,6 +131,8 @@ class Node:
     def start_serving(self) -> None:
         """Starts the work that a server does unasked, and a short command does not."""
         self.tasks.every(1, self._recover)
+        self.tasks.every(1, self.peers.refresh)
+        self.tasks.every(positions.INTERVAL_S, self.positions.broadcast)
         self.tasks.every(1, self.search_index.catch_up)
         self.tasks.every(1, self._stop_forbidden_runs)
         self.identity.start(self.tasks)

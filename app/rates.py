@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from cachetools import TTLCache
 
@@ -19,13 +19,17 @@ class Rate:
         self._code, self._message, self._window_s = code, message, window_s
         self._uses: TTLCache[Hashable, deque[float]] = TTLCache(_MAX_KEYS, window_s)
 
-    def use(self, key: Hashable, limit: int) -> None:
+    def use(self, key: Hashable, limit: int, elsewhere: Sequence[float] = ()) -> None:
+        """`elsewhere` has the times of uses on other nodes, by this node's monotonic clock."""
         now = time.monotonic()
         uses = self._uses.get(key) or deque()
         while uses and uses[0] <= now - self._window_s:
             uses.popleft()
-        if len(uses) >= limit:
-            raise RateLimited(self._code, self._message.format(limit=limit), uses[-limit] + self._window_s - now)
+        if (
+            len(uses) + len(elsewhere) >= limit
+            and (wait_s := sorted([*uses, *elsewhere])[-limit] + self._window_s - now) > 0
+        ):
+            raise RateLimited(self._code, self._message.format(limit=limit), wait_s)
         uses.append(now)
         self._uses[key] = uses
 

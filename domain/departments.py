@@ -50,3 +50,14 @@ def ancestry(departments: Mapping[UUID, Item[Department]], department_id: UUID |
         line[department_id] = department
         department_id = department.value.parent_id
     return Ancestry(tuple(line.values()))
+
+
+def subtree(departments: Mapping[UUID, Item[Department]], root_id: UUID) -> list[UUID]:
+    """A department and all those below it."""
+    children: dict[UUID | None, list[UUID]] = {}
+    for department in departments.values():
+        children.setdefault(department.value.parent_id, []).append(department.id)
+    found = [root_id]
+    for department_id in found:
+        found += children.pop(department_id, ())
+    return found

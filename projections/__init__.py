@@ -18,6 +18,7 @@ from projections import (
     threads,
     tool_calls,
     transcript,
+    usage,
 )
 from projections.tables import Projection
 
@@ -30,6 +31,7 @@ VIEWS = Projection(
         feedback,
         runs,
         model_calls,
+        usage,
         tool_calls,
         pending_requests,
         files,

@@ -24,9 +24,17 @@ class Table:
     """An event may give only some columns of a row. The others, and those given as None, keep their values."""
 
     def __init__(
-        self, name: str, key: Sequence[str], columns: dict[str, str], indexes: Sequence[str] = (), storage: str = ""
+        self,
+        name: str,
+        key: Sequence[str],
+        columns: dict[str, str],
+        indexes: Sequence[str] = (),
+        storage: str = "",
+        *,
+        summed: bool = False,
     ) -> None:
-        self.name, self.key, self.columns = name, key, columns
+        """In a `summed` table, each event gives every column, and its values are added to those of the row."""
+        self.name, self.key, self.columns, self.summed = name, key, columns, summed
         definitions = ", ".join(f"{column} {kind}" for column, kind in columns.items())
         self.ddl = f"create table {name} ({definitions}, primary key ({', '.join(key)})){storage};"
         self.ddl += "".join(f"create index on {name} {index};" for index in indexes)
@@ -34,7 +42,8 @@ class Table:
         given = ["text" if kind.endswith("[]") else kind for kind in columns.values()]
         arrays = ", ".join(f"${n}::{kind}[]" for n, kind in enumerate(given, 1))
         values = ", ".join(f"given.{column}::{kind}" for column, kind in columns.items())
-        merge = ", ".join(f"{c} = coalesce(excluded.{c}, {name}.{c})" for c in columns if c not in key)
+        merged = "{0} = excluded.{0} + {1}.{0}" if summed else "{0} = coalesce(excluded.{0}, {1}.{0})"
+        merge = ", ".join(merged.format(c, name) for c in columns if c not in key)
         self.upsert = (
             f"insert into {name} select {values} "  # noqa: S608 - no outside text is in it
             f"from unnest({arrays}) as given ({', '.join(columns)}) "
@@ -136,6 +145,8 @@ class _Batch:
 
     def add(self, table: Table, values: dict[str, Any]) -> None:
         row = self._rows.setdefault(table, {}).setdefault(tuple([values[c] for c in table.key]), {})
+        if table.summed and row:
+            values = {column: row[column] + value for column, value in values.items() if column not in table.key}
         row.update({column: value for column, value in values.items() if value is not None})
 
     async def write(self, connection: Connection) -> None:

@@ -28,6 +28,7 @@ from app.api import (
     skills,
     threads,
     tools,
+    usage,
 )
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
@@ -60,6 +61,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             memories.router,
             skills.router,
             agents.router,
+            usage.router,
             admin.router,
             audit.router,
             evidence.router,

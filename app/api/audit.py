@@ -41,6 +41,9 @@ class ModelCall(Struct):
     input_tokens: int | None
     output_tokens: int | None
     cached_tokens: int | None
+    charged_tokens: int | None
+    cost: float | None
+    downgrade: str | None
     first_token_ms: int | None
     duration_ms: int | None
     started_at: datetime

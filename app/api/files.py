@@ -58,7 +58,7 @@ async def upload_file(
 ) -> File:
     """Add a file to a thread. If its name is in use, it gets a number."""
     stream, _ = await request.own_thread(thread_id)
-    event, unread = await request.node.uploads.add(stream, request.user.id, data.file.filename, await data.file.read())
+    event, unread = await request.node.uploads.add(stream, request.user, data.file.filename, await data.file.read())
     return _file(event, unread_pages=unread)
 
 

@@ -16,7 +16,7 @@ from app.log.follow import Follower
 from app.log.stream import Stream
 from app.runtime.chat import Say
 from domain.errors import Invalid
-from domain.thread.events import ExitReason, Trigger
+from domain.thread.events import ExitReason, Tier, Trigger
 from domain.thread.frames import Place, unknown_frame
 from domain.thread.state import Thread
 from projections import runs
@@ -31,6 +31,8 @@ FileIds = Annotated[tuple[UUID, ...], Meta(max_length=50)]
 class NewMessage(Struct, forbid_unknown_fields=True):
     text: str
     file_ids: FileIds = ()
+    tier: Tier | None = None
+    """For this message, in place of the thread's choice of model."""
 
 
 class AcceptedRun(Struct):
@@ -55,7 +57,9 @@ async def send_message(request: Call, thread_id: UUID, data: NewMessage) -> Resp
     With `Accept: text/event-stream` the reply is that run's frames. A repeated `Idempotency-Key` header gives
     the first run again.
     """
-    return await start_run(request, await request.node.threads.get(thread_id), Say(data.text, data.file_ids))
+    return await start_run(
+        request, await request.node.threads.get(thread_id), Say(data.text, data.file_ids, tier=data.tier)
+    )
 
 
 async def start_run(request: Call, stream: Stream[Thread], say: Say) -> Response[AcceptedRun]:

@@ -14,7 +14,7 @@ from msgspec import json
 from app.log.database import CONNECTION_ERRORS
 from app.log.follow import Follower
 from domain.errors import Refusal
-from domain.thread.frames import Frame
+from domain.thread.frames import QUEUE_POSITION, Frame
 
 CheckAccess = Callable[[], Awaitable[object]]
 
@@ -111,5 +111,9 @@ class Streamed(Response[Any]):
 
 def _encode(frames: list[Frame]) -> bytes:
     return b"".join(
-        [b"id: %d.%d\nevent: %b\ndata: %b\n\n" % (*at, event.encode(), json.encode(data)) for at, event, data in frames]
+        [
+            b"%bevent: %b\ndata: %b\n\n"
+            % (b"" if event == QUEUE_POSITION else b"id: %d.%d\n" % at, event.encode(), json.encode(data))
+            for at, event, data in frames
+        ]
     )

@@ -1,6 +1,5 @@
 """A person's threads."""
 
-from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated
 from uuid import UUID, uuid4
@@ -14,10 +13,8 @@ from app.log.change import Change
 from app.log.stream import Stream
 from app.runtime.steps import apply
 from domain.access import owned
-from domain.configuration import Item
 from domain.errors import NotFound
-from domain.models import Model, usable
-from domain.thread.events import Step, ThreadCreated, ThreadRenamed
+from domain.thread.events import Step, ThreadCreated, ThreadRenamed, Tier
 from domain.thread.state import Command, Thread
 from domain.thread.upkeep import DeleteThread, UpdateThread
 from domain.users import User
@@ -29,6 +26,7 @@ Title = Annotated[str, Meta(max_length=500)]
 
 class NewThread(Struct, forbid_unknown_fields=True):
     model_id: UUID | None = None
+    tier: Tier | None = None
     title: Title | None = None
     agent_id: UUID | UnsetType | None = UNSET
     """If it is left out, the caller's default agent. Null means none."""
@@ -37,6 +35,7 @@ class NewThread(Struct, forbid_unknown_fields=True):
 class ThreadChanges(Struct, forbid_unknown_fields=True):
     model_id: UUID | UnsetType | None = UNSET
     agent_id: UUID | UnsetType | None = UNSET
+    tier: Tier | UnsetType | None = UNSET
     title: Title | UnsetType = UNSET
     pinned: bool | UnsetType = UNSET
     favourite: bool | UnsetType = UNSET
@@ -48,6 +47,7 @@ class ThreadDetails(Struct):
     title: str
     model_id: UUID | None
     agent_id: UUID | None
+    tier: Tier | None
     active_run_id: UUID | None
     pinned: bool
     favourite: bool
@@ -68,6 +68,8 @@ class ListedThread(Struct):
 class ModelChoice(Struct):
     id: UUID
     name: str
+    tier: str
+    images: bool
 
 
 @post("/threads")
@@ -78,7 +80,7 @@ async def create_thread(request: Call, data: NewThread | None = None) -> ThreadD
     agent_id = request.node.agents.default_id(request.user) if new.agent_id is UNSET else new.agent_id
 
     def decide(change: Change[Thread]) -> ThreadDetails:
-        change.add(ThreadCreated(request.user.id, new.model_id, new.title or "", agent_id))
+        change.add(ThreadCreated(request.user.id, new.model_id, new.title or "", agent_id, tier=new.tier))
         return details(owned(change.state, request.user.id))
 
     return await request.node.threads.handle(uuid4()).change(decide, request.user.id)
@@ -149,9 +151,10 @@ async def delete_thread(request: Call, thread_id: UUID) -> None:
 
 @get("/models")
 async def list_model_choices(request: Call) -> Page[ModelChoice]:
-    """The models that the caller's threads can use."""
+    """The models that the caller may use."""
     await request.node.catalogue.refresh()
-    return Page([ModelChoice(model.id, model.value.name) for model in _models(request).values()])
+    models = request.node.routing.usable(request.user).values()
+    return Page([ModelChoice(model.id, model.value.name, model.value.tier, model.value.images) for model in models])
 
 
 async def command(call: Call, stream: Stream[Thread], what: Command) -> Thread:
@@ -167,7 +170,7 @@ async def command(call: Call, stream: Stream[Thread], what: Command) -> Thread:
 
 def details(thread: Thread) -> ThreadDetails:
     run_id, filing = thread.run.id if thread.run else None, structs.asdict(thread.filing)
-    about = thread.id, thread.title.title, thread.model_id, thread.agent_id
+    about = thread.id, thread.title.title, thread.model_id, thread.agent_id, thread.tier
     return ThreadDetails(*about, run_id, **filing, plan=thread.context.plan)
 
 
@@ -180,15 +183,10 @@ async def _check_agent(call: Call, agent_id: UUID | None) -> None:
 
 
 async def _check_model(call: Call, model_id: UUID | None) -> None:
-    if model_id and model_id not in _models(call):
+    if model_id and model_id not in call.node.routing.usable(call.user):
         await call.node.catalogue.refresh()
-        if model_id not in _models(call):
+        if model_id not in call.node.routing.usable(call.user):
             raise NotFound("model")
-
-
-def _models(call: Call) -> Mapping[UUID, Item[Model]]:
-    catalogue = call.node.catalogue
-    return usable(catalogue.all(Model), catalogue.ancestry(call.user.value.department_id).ids)
 
 
 router = Router(

@@ -8,7 +8,7 @@ from typing import Self
 from app.log.stream import Stream
 from domain.events import Record
 from domain.thread.drafts import Piece
-from domain.thread.frames import Frame, Place, frames_after
+from domain.thread.frames import QUEUE_POSITION, Frame, Place, frames_after
 from domain.thread.state import Thread
 
 _MAX_BACKLOG = 1000
@@ -27,6 +27,7 @@ class Follower:
         self._backlog_from = stream.stored_bytes
         self._behind = True
         self._closed = False
+        self._queue_position = 0
         self._news = asyncio.Event()
 
     def __enter__(self) -> Self:
@@ -63,7 +64,7 @@ class Follower:
                     yield self._take(records)
             if not self._behind:
                 backlog, self._backlog = self._backlog, []
-                yield self._take(backlog)
+                yield self._take(backlog) + self._queue_news()
                 if deleted:
                     return
             await self._news.wait()
@@ -73,6 +74,13 @@ class Follower:
         if frames:
             self.place = frames[-1].place
         return frames
+
+    def _queue_news(self) -> list[Frame]:
+        before, self._queue_position = self._queue_position, self._stream.queue_position
+        run = self._stream.state and self._stream.state.run
+        if not run or self._queue_position == before:
+            return []
+        return [Frame(self.place, QUEUE_POSITION, {"run_id": run.id, "position": self._queue_position})]
 
     def _hear(self, news: Sequence[Record | Piece]) -> None:
         if not self._backlog:

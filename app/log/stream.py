@@ -70,6 +70,7 @@ class Stream(Generic[S]):
         """Told of each committed event and piece, in order. They must not raise."""
         self.memo: Any = None
         """Work derived from the content. It is dropped with the key."""
+        self._queued = 0, 0
         self._on_growth = on_growth
         self._lock = asyncio.Lock()
 
@@ -82,6 +83,18 @@ class Stream(Generic[S]):
         if self.mapper.cipher is None:
             raise NotFound("stream")
         return self.mapper.cipher
+
+    @property
+    def queue_position(self) -> int:
+        """Where its run waits for a model, or 0. A position holds only until the stream's next event."""
+        version, position = self._queued
+        return position if version == self.head.version else 0
+
+    def announce(self, version: int, queue_position: int) -> None:
+        if version >= self._queued[0] and (version, queue_position) != self._queued:
+            self._queued = version, queue_position
+            for listener in tuple(self.listeners):
+                listener(())
 
     async def refresh(self) -> None:
         async with self._lock:

@@ -15,9 +15,8 @@ from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Conflict
 from domain.events import Code
-from domain.models import Model, route
-from domain.thread import files, pending, runs
-from domain.thread.events import ExitReason, Trigger, Version
+from domain.thread import pending, runs
+from domain.thread.events import ExitReason, Tier, Trigger, Version
 from domain.thread.state import Thread
 from domain.users import User
 
@@ -31,6 +30,7 @@ class Say(NamedTuple):
     file_ids: Sequence[UUID] | None = None
     idempotency_key: str | None = None
     instead_of: int | None = None
+    tier: Tier | None = None
 
 
 class Chat(NamedTuple):
@@ -46,19 +46,19 @@ class Chat(NamedTuple):
             if key and key in thread.sends:
                 return
             _check_agent(loop, thread)
-            text, file_ids = say.text, say.file_ids
+            text, file_ids, tier = say.text, say.file_ids, say.tier
             if say.instead_of is not None:
                 replaced = runs.prompt_at(thread, say.instead_of)
                 apply(runs.Rewind(replaced), change)
                 present = {file.file_id for file in (*thread.uploads.values(), *thread.artifacts.values())}
+                tier = tier or replaced.message.tier
                 text = replaced.message.text if text is None else text
                 file_ids = (
                     [a.id for a in replaced.message.attachments if a.id in present] if file_ids is None else file_ids
                 )
             memories = [(Version(m.id, m.version), m.text) for m in loop.recollection.relevant(text or "")]
             start, today = loop.setup.start(Trigger.USER_INPUT, self.runner.node, key), change.at.astimezone().date()
-            apply(runs.SendMessage(start, uuid4(), text or "", today, file_ids or (), memories), change)
-            self._check_model(thread, file_ids or ())
+            apply(runs.SendMessage(start, uuid4(), text or "", today, file_ids or (), memories, tier), change)
 
         started = await self._start(stream, user, opening)
         return Started(owned(stream.state, user.id).sends[key]) if key and not started.run else started
@@ -92,12 +92,6 @@ class Chat(NamedTuple):
             await self.catalogue.refresh()  # the refusal may rest on what this node had in memory
             user = await self.catalogue.get(User, user.id, fresh=True) or user
             return await self.runner.start(stream, user, opening, user.id)
-
-    def _check_model(self, thread: Thread, file_ids: Sequence[UUID]) -> None:
-        """Refuses, rather than start a run that must fail or that would ignore a picture."""
-        model = route(self.catalogue.all(Model), thread.model_id, self.catalogue.settings.default_model_id)
-        if not model.value.images and any(files.with_id(thread, id).content.image for id in file_ids):
-            raise Conflict("model.no_images", f"The model {model.value.name} cannot see pictures. Choose one that can.")
 
 
 def _check_agent(loop: Loop, thread: Thread) -> None:

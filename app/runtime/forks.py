@@ -26,7 +26,9 @@ class Forks(NamedTuple):
         records = forks.to_copy(records, message_version or head, present)
 
         fork = self.threads.handle(uuid4())
-        created = ThreadCreated(user_id, thread.model_id, thread.title.title, thread.agent_id, Version(source.id, head))
+        created = ThreadCreated(
+            user_id, thread.model_id, thread.title.title, thread.agent_id, Version(source.id, head), thread.tier
+        )
         await fork.change(lambda change: change.add(created), user_id)
         resealed = {
             blob: await self.blobs.put(fork.id, fork.cipher, await self.blobs.get(source.id, source.cipher, blob))

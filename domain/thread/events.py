@@ -8,8 +8,11 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from domain.charges import Charge, Tariff
 from domain.events import Code, Event
 from domain.requests import Image, Segment
+
+Tier = Literal["fast", "premium"]
 
 
 class Trigger(StrEnum):
@@ -49,6 +52,23 @@ class CallStatus(StrEnum):
     ERROR = "error"
     CANCELLED = "cancelled"
     INTERRUPTED = "interrupted"
+
+
+class Remedy(StrEnum):
+    """What may help after a call has failed."""
+
+    RETRY = "retry"
+    FALL_BACK = "fall_back"
+    COMPACT = "compact"
+
+
+class Downgrade(StrEnum):
+    """Why a call went to another model than the one that was wanted."""
+
+    UNAVAILABLE = "unavailable"
+    NO_IMAGES = "no_images"
+    CIRCUIT_OPEN = "circuit_open"
+    FAILED = "failed"
 
 
 class ToolStatus(StrEnum):
@@ -156,6 +176,7 @@ class ThreadCreated(Event, frozen=True):
     agent_id: UUID | None = None
     forked_from: Version | None = None
     """A fork is hidden until its `ForkCompleted`."""
+    tier: Tier | None = None
 
 
 class ForkCompleted(Event, frozen=True):
@@ -202,6 +223,18 @@ class ModelChosen(Event, frozen=True):
     topic = "model.chosen.v1"
 
     model_id: UUID | None
+    tier: Tier | None = None
+
+
+class ModelReplaced(Event, frozen=True):
+    """The run's next calls go to another model than the one that was wanted, and its owner is told."""
+
+    topic = "model.replaced.v1"
+
+    wanted_id: UUID | None
+    model_id: UUID
+    reason: Downgrade
+    hint: str = ""
 
 
 class AgentChosen(Event, frozen=True):
@@ -253,6 +286,7 @@ class MessageAdded(Event, frozen=True):
     message_id: UUID
     text: str = ""
     attachments: tuple[Attachment, ...] = ()
+    tier: Tier | None = None
 
 
 class NoteAdded(Event, frozen=True):
@@ -312,6 +346,9 @@ class ModelCalled(Event, frozen=True):
     """The pictures that its fresh segments refer to."""
     weight: int = 0
     """The request's size in bytes, with a fixed size for each picture. Usage is measured against it."""
+    tariff: Tariff | None = None
+    downgrade: Downgrade | None = None
+    opens_run: bool = False
 
     def blobs(self) -> tuple[Code, ...]:
         return self.image_blobs
@@ -340,6 +377,9 @@ class ModelAnswered(Event, frozen=True):
     purpose: Purpose = Purpose.REPLY
     original: tuple[str, str] | None = None
     """The text and the reasoning as the model wrote them, if masking made `parts` differ."""
+    charge: Charge | None = None
+    remedy: Remedy | None = None
+    retry_at: datetime | None = None
 
     def unmasked(self) -> tuple[str, str]:
         return self.original or text_and_reasoning(self.parts, self.thought_aloud)

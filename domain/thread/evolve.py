@@ -11,7 +11,7 @@ from domain.requests import Earlier
 from domain.thread import compaction, effects
 from domain.thread import events as e
 from domain.thread.history import AssistantMessage, Sent, ToolMessage, UserMessage, with_user_message
-from domain.thread.state import Fit, OpenCall, Prompt, Run, Thread, Turn
+from domain.thread.state import Fit, OpenCall, Prompt, Run, Setback, Thread, Turn
 
 _KEPT_SKILLS = 2
 
@@ -23,7 +23,13 @@ def evolve(thread: Thread | None, record: Record) -> Thread | None:
     if isinstance(event, e.ThreadCreated):
         title, hidden = e.ThreadRenamed(event.title), event.forked_from is not None
         return Thread(
-            record.originator_id, event.owner_id, event.model_id, title, agent_id=event.agent_id, deleted=hidden
+            record.originator_id,
+            event.owner_id,
+            event.model_id,
+            title,
+            agent_id=event.agent_id,
+            tier=event.tier,
+            deleted=hidden,
         )
     return None
 
@@ -37,7 +43,7 @@ def _after(event: Event, thread: Thread, version: int) -> Thread:
         case e.ThreadFiled():
             return replace(thread, filing=event)
         case e.ModelChosen():
-            return replace(thread, model_id=event.model_id)
+            return replace(thread, model_id=event.model_id, tier=event.tier)
         case e.AgentChosen():
             return replace(thread, agent_id=event.agent_id)
         case e.ThreadDeleted() | e.ForkCompleted():
@@ -78,11 +84,11 @@ def _model_called(event: e.ModelCalled, thread: Thread, version: int) -> Thread:
     if event.purpose is not e.Purpose.REPLY:
         return thread
     assert thread.run
-    call = OpenCall(event.call_id, version, event.model_id, event.model_version, event.weight)
+    call = OpenCall(event.call_id, version, event.model_id, event.model_version, event.weight, event.tariff)
     sent = Earlier(version, event.conversation_start, event.conversation_size)
     history = thread.context.history.push_front(Sent(event.model_id, sent, event.conversation_digest))
     context = replace(thread.context, history=history, just_compacted=False)
-    return replace(thread, run=replace(thread.run, call=call), context=context)
+    return replace(thread, run=replace(thread.run, call=call, model_id=event.model_id), context=context)
 
 
 @_after.register
@@ -98,10 +104,14 @@ def _model_answered(event: e.ModelAnswered, thread: Thread, version: int) -> Thr
     thread = replace(thread, context=context, turn=Turn(model_id, len(calls), calls))
     if not (run and run.call):
         return thread
-    fit = _fit(thread.fit, run.call, event)
+    call, fit = run.call, _fit(thread.fit, run.call, event)
+    run = replace(run, call=None, tokens=run.tokens + (event.charge.tokens if event.charge else 0))
     if event.status in (e.CallStatus.OK, e.CallStatus.TRUNCATED):
         return replace(thread, run=_after_turn(run, calls), fit=fit, crashes=0)
-    return replace(thread, run=replace(run, call=None, failures=run.failures + 1), fit=fit)
+    if event.error_code:
+        setback = Setback(call.model_id, event.remedy, event.retry_at, event.error_code, event.error_message)
+        run = replace(run, setbacks=(*run.setbacks, setback))
+    return replace(thread, run=run, fit=fit)
 
 
 def _fit(fit: Fit, call: OpenCall, answer: e.ModelAnswered) -> Fit:
@@ -121,9 +131,8 @@ def _after_turn(run: Run, calls: tuple[e.ToolCall, ...]) -> Run:
         longest = max(longest, repeats)
     return replace(
         run,
-        call=None,
         turns=run.turns + 1,
-        failures=0,
+        setbacks=tuple(setback for setback in run.setbacks if setback.model_id != run.model_id),
         last_tool_call=last,
         repeats=longest if longest >= 3 else repeats,
         fruitless_turns=run.fruitless_turns + 1,

@@ -52,7 +52,9 @@ def copies(records: Sequence[Record], fork_id: UUID, resealed: Mapping[Code, Cod
                 )
                 yield replace(event, attachments=attached)
             case e.ModelAnswered():
-                yield replace(event, purpose=e.Purpose.COPY, called_at=version, usage=e.Usage(), provider_data=None)
+                yield replace(
+                    event, purpose=e.Purpose.COPY, called_at=version, usage=e.Usage(), charge=None, provider_data=None
+                )
             case e.ToolAnswered():
                 yield replace(event, images=tuple(filter(None, map(image, event.images))), copied=True)
             case e.HistoryCompacted():

@@ -23,6 +23,8 @@ from domain.thread.guards import UNBACKED_CLAIM
 from domain.thread.state import Thread
 from domain.thread.transcript import attached
 
+QUEUE_POSITION = "queue_position"
+"""The one frame that reports nothing stored, and so has no id."""
 _SUMMARY_CHARACTERS = 200
 _COMPACTED = "The conversation outgrew the model's window, so the model now has a shortened form of it."
 _TEXT_EVENTS = {"text": "assistant_text", "reasoning": "reasoning_text"}
@@ -103,10 +105,8 @@ def _reports(event: Event) -> Iterator[tuple[str, dict[str, Any]]]:
             yield "rewound", {"message_id": event.message_id}
         case e.PlanUpdated():
             yield "plan_update", {"steps": event.steps}
-        case e.NoteAdded() if event.subject == UNBACKED_CLAIM:
-            yield "system_hint", {"code": event.subject, "message": event.text}
-        case e.HistoryCompacted():
-            yield "system_hint", {"code": "compacted", "message": _COMPACTED}
+        case e.NoteAdded() | e.HistoryCompacted() | e.ModelReplaced():
+            yield from (("system_hint", hint) for hint in _hints(event))
         case e.RequestOpened():
             about = {
                 "tool": event.tool,
@@ -133,6 +133,16 @@ def _reports(event: Event) -> Iterator[tuple[str, dict[str, Any]]]:
             if event.error_code:
                 yield "error", {"code": event.error_code, "message": event.error_message}
             yield "run_ended", {"run_id": event.run_id, "exit_reason": event.exit_reason}
+
+
+def _hints(event: Event) -> Iterator[dict[str, Any]]:
+    match event:
+        case e.NoteAdded() if event.subject == UNBACKED_CLAIM:
+            yield {"code": event.subject, "message": event.text}
+        case e.HistoryCompacted():
+            yield {"code": "compacted", "message": _COMPACTED}
+        case e.ModelReplaced():
+            yield {"code": f"model.{event.reason}", "message": event.hint, "model_id": event.model_id}
 
 
 def _reply_reports(event: e.ModelAnswered) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -15,6 +15,7 @@ from domain.errors import Conflict, Invalid, NotFound, TooLarge
 from domain.events import Code, Event
 from domain.thread import effects, files, notes, pending
 from domain.thread import events as e
+from domain.thread.charging import charged
 from domain.thread.drafts import Piece, original_of, parts_of
 from domain.thread.state import Prompt, Run, Thread
 
@@ -44,6 +45,7 @@ class SendMessage(Struct, frozen=True):
     today: date
     file_ids: Sequence[UUID] = ()
     memories: Sequence[tuple[e.Version, str]] = ()
+    tier: e.Tier | None = None
 
     def decide(self, thread: Thread) -> list[Event]:
         if len(self.text) > MAX_MESSAGE_CHARACTERS:
@@ -57,7 +59,7 @@ class SendMessage(Struct, frozen=True):
             *pending.abandon(thread, "the person sent a new message instead"),
             self.start,
             *notes.news(thread, self.today, self.memories),
-            e.MessageAdded(self.message_id, self.text, attachments),
+            e.MessageAdded(self.message_id, self.text, attachments, self.tier),
         ]
         if not thread.title.title:
             events.append(
@@ -101,9 +103,8 @@ class EndRun(Struct, frozen=True):
             stopped = self.reason is e.ExitReason.CANCELLED
             status = e.CallStatus.CANCELLED if stopped else e.CallStatus.INTERRUPTED
             parts, original = parts_of(self.draft), original_of(self.draft)
-            events.append(
-                e.ModelAnswered(run.call.id, run.call.version, status, bool(parts), parts=parts, original=original)
-            )
+            answer = e.ModelAnswered(run.call.id, run.call.version, status, bool(parts), parts=parts, original=original)
+            events.append(charged(answer, run.call.tariff))
         events += pending.abandon(thread, f"the run ended first ({self.reason})")
         if run:
             events.append(e.RunEnded(run.id, self.reason, self.error_code, self.error_message))

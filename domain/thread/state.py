@@ -1,5 +1,6 @@
 """A thread's state. `evolve` folds its events into it."""
 
+from datetime import datetime
 from typing import Protocol
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 from rpds import HashTrieMap, List
 
 from domain import tokens
+from domain.charges import Tariff
 from domain.events import Code, Event
 from domain.requests import Image
 from domain.thread import events as e
@@ -21,6 +23,17 @@ class OpenCall(Struct, frozen=True, gc=False):
     model_id: UUID
     model_version: int
     weight: int
+    tariff: Tariff | None
+
+
+class Setback(Struct, frozen=True, gc=False):
+    """A call that failed."""
+
+    model_id: UUID
+    remedy: e.Remedy | None
+    retry_at: datetime | None
+    code: Code
+    message: str
 
 
 class Run(Struct, frozen=True, gc=False):
@@ -30,8 +43,11 @@ class Run(Struct, frozen=True, gc=False):
     department_id: UUID | None
     call: OpenCall | None = None
     turns: int = 0
-    failures: int = 0
-    """Model calls that failed since the last one that did not."""
+    tokens: int = 0
+    model_id: UUID | None = None
+    """The one that was called last."""
+    setbacks: tuple[Setback, ...] = ()
+    """Of each model, since it last answered."""
     last_tool_call: e.ToolCall | None = None
     repeats: int = 0
     """How many tool calls in a row were the same as the last."""
@@ -114,6 +130,7 @@ class Thread(Struct, frozen=True, gc=False):
     title: e.ThreadRenamed = e.ThreadRenamed()
     filing: e.ThreadFiled = e.ThreadFiled(pinned=False, favourite=False, archived=False)
     agent_id: UUID | None = None
+    tier: e.Tier | None = None
     deleted: bool = False
     run: Run | None = None
     last_exit: e.RunEnded | None = None

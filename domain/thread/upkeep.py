@@ -17,6 +17,7 @@ class UpdateThread(Struct, frozen=True):
     title: str | UnsetType = UNSET
     model_id: UUID | UnsetType | None = UNSET
     agent_id: UUID | UnsetType | None = UNSET
+    tier: e.Tier | UnsetType | None = UNSET
     pinned: bool | UnsetType = UNSET
     favourite: bool | UnsetType = UNSET
     archived: bool | UnsetType = UNSET
@@ -25,8 +26,10 @@ class UpdateThread(Struct, frozen=True):
         events: list[Event] = []
         if self.title is not UNSET and e.ThreadRenamed(self.title) != thread.title:
             events.append(e.ThreadRenamed(self.title))
-        if self.model_id is not UNSET and self.model_id != thread.model_id:
-            events.append(e.ModelChosen(self.model_id))
+        if (self.model_id, self.tier) != (UNSET, UNSET):  # either one replaces the whole choice
+            choice = e.ModelChosen(self.model_id or None, self.tier or None)
+            if choice != e.ModelChosen(thread.model_id, thread.tier):
+                events.append(choice)
         if self.agent_id is not UNSET and self.agent_id != thread.agent_id:
             events.append(e.AgentChosen(self.agent_id))
         given = {name: getattr(self, name) for name in e.ThreadFiled.__struct_fields__}
