@@ -20,7 +20,7 @@ def harvest(folder: int, limits: Limits) -> dict[str, bytes]:
             if count >= _MAX_ENTRIES or len(files) + is_file > limits.output_files:
                 raise TooLarge("code.too_many_outputs", f"/outputs may hold {limits.output_files} files. Zip them.")
             if is_file:
-                with open(os.open(entry.name, os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent), "rb") as file:
+                with os.fdopen(os.open(entry.name, os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent), "rb") as file:
                     size = os.fstat(file.fileno()).st_size
                     if (room := room - size) < 0:
                         raise TooLarge("code.outputs_too_large", f"/outputs may hold {limits.output_bytes >> 20} MB.")

@@ -135,7 +135,7 @@ class _Watch:
 
 def _resident_bytes(proc: int) -> int:
     pages = 0
-    for pid in filter(str.isdecimal, os.listdir(proc)):  # noqa: PTH208 - a descriptor has no path
-        with suppress(OSError), open(os.open(f"{pid}/statm", os.O_RDONLY, dir_fd=proc), "rb") as sizes:
+    for pid in filter(str.isdecimal, os.listdir(proc)):
+        with suppress(OSError), os.fdopen(os.open(f"{pid}/statm", os.O_RDONLY, dir_fd=proc), "rb") as sizes:
             pages += int(sizes.read().split()[1])
     return pages * resource.getpagesize()
