@@ -1,0 +1,68 @@
+"""Each person reaches the document system as themselves, with a login that they gave for its present address."""
+
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from urllib.parse import quote
+from uuid import UUID
+
+from msgspec import json
+
+from app.log.configuration import Catalogue
+from app.log.editor import Edit
+from app.log.keys import Keys
+from app.oa.webdav import WebDav, connect
+from app.rates import Rate
+from domain.errors import Conflict
+from domain.oa import DocumentSystem, Login, OaAccount
+from domain.oa_paths import inside_root
+
+MAX_TRIES_PER_MINUTE = 10
+
+
+class OaAccounts:
+    def __init__(self, catalogue: Catalogue, keys: Keys) -> None:
+        self._catalogue = catalogue
+        self._keys = keys
+        self._tries = Rate("oa.rate_limited", "You can try {limit} logins a minute.")
+
+    @property
+    def url(self) -> str | None:
+        return self._catalogue.only(DocumentSystem).value.url
+
+    async def login_of(self, user_id: UUID) -> Login | None:
+        """None also if it was given for another address."""
+        if not await self._catalogue.get(OaAccount, account_id := self._id(user_id), fresh=True):
+            return None
+        sealed = (await self._catalogue.secrets(account_id)).get("login")
+        login = json.decode(sealed, type=Login) if sealed else None
+        return login if login and login.url == self.url else None
+
+    async def save(self, user_id: UUID, login: Login) -> None:
+        """It is saved only if the document system accepts it."""
+        self._tries.use(user_id, MAX_TRIES_PER_MINUTE)
+        async with self._connect(login) as dav:
+            if not await dav.entry(""):
+                raise Conflict("oa.no_root", "The document system has no folder at its address for this account.")
+        edit = Edit(OaAccount, self._id(user_id), {"login": json.encode(login).decode()}, may_create=True)
+        await self._catalogue.save([edit], user_id)
+
+    async def remove(self, user_id: UUID) -> None:
+        if await self._catalogue.get(OaAccount, self._id(user_id), fresh=True):
+            await self._catalogue.remove(OaAccount, self._id(user_id), user_id)
+
+    @asynccontextmanager
+    async def connected(self, user_id: UUID) -> AsyncIterator[WebDav]:
+        if not (login := await self.login_of(user_id)):
+            raise Conflict("oa.no_account", "The person must first enter their document system account in Settings.")
+        async with self._connect(login) as dav:
+            yield dav
+
+    def _connect(self, login: Login) -> AbstractAsyncContextManager[WebDav]:
+        system = self._catalogue.only(DocumentSystem).value
+        if login.url != system.url:
+            raise Conflict("oa.other_address", "That is not the document system's present address.")
+        url = login.url.replace("{username}", quote(inside_root(login.username)))
+        return connect(url, login.username, login.password, system.ca_certificate)
+
+    def _id(self, user_id: UUID) -> UUID:
+        return self._keys.id_for("document system account", user_id.bytes)
