@@ -43,6 +43,7 @@ class OaAccount(Configuration, frozen=True):
     secret_fields = ("login",)
     resident = False
 
+    owner_id: UUID
     login: str | None = None
     """A `Login` in JSON."""
 

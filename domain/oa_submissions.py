@@ -24,7 +24,6 @@ class Status(StrEnum):
     WRITTEN = "written"
     FAILED = "failed"
     UNKNOWN = "unknown"
-    ERASED = "erased"
 
 
 class Target(Struct, frozen=True):
@@ -38,6 +37,8 @@ class SubmissionOpened(Event, frozen=True):
     """Gives the stream the key that seals its copy. Nobody sees it until it is filed."""
 
     topic = "submission.opened.v1"
+
+    owner_id: UUID
 
 
 class SubmissionFiled(Event, frozen=True):
@@ -94,7 +95,7 @@ def evolve(state: Submission | None, record: Record) -> Submission | None:
         case SubmissionSettled():
             return structs.replace(state, status=event.status, problem=event.problem)
         case StreamErased():
-            return Submission(status=Status.ERASED)
+            return Submission()
     return state
 
 

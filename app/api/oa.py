@@ -7,7 +7,7 @@ from uuid import UUID
 from litestar import Response, Router, delete, get, post, put
 from msgspec import Meta, Struct
 
-from app.api.call import USER, Call, needs
+from app.api.call import USER, Call
 from app.api.configuration import Resource
 from app.api.downloads import attachment
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
@@ -15,7 +15,6 @@ from app.log.stream import Stream
 from domain.oa import DocumentSystem, Login
 from domain.oa_paths import name_of
 from domain.oa_submissions import Decide, Status, Submission, seen_by
-from domain.permissions import Permission
 from domain.users import User
 from projections import submissions
 from projections.tables import Page
@@ -55,10 +54,6 @@ class ShownSubmission(Struct):
 class SubmissionDecision(Struct, forbid_unknown_fields=True):
     decision: Literal["approve", "reject", "withdraw"]
     comment: Annotated[str, Meta(max_length=2000)] = ""
-
-
-class SubmissionErasure(Struct, forbid_unknown_fields=True):
-    reason: Annotated[str, Meta(min_length=1, max_length=2000)]
 
 
 @get("/account")
@@ -117,11 +112,6 @@ async def decide_submission(request: Call, submission_id: UUID, data: Submission
     return await _shown(request, stream)
 
 
-@post("/submissions/{submission_id:uuid}/erase", opt=needs(Permission.THREAD_ERASE), status_code=204)
-async def erase_submission(request: Call, submission_id: UUID, data: SubmissionErasure) -> None:
-    await request.node.submissions.erase(submission_id, request.user.id, data.reason)
-
-
 async def _stream(call: Call, submission_id: UUID) -> Stream[Submission]:
     return await call.node.submissions.streams.fresh(submission_id)
 
@@ -156,7 +146,7 @@ router = Router(
     "/",
     route_handlers=[
         Router("/oa", route_handlers=[*_own, *_submitted], opt=USER),
-        Router("/admin", route_handlers=[Resource(DocumentSystem).router("/document-system"), erase_submission]),
+        Resource(DocumentSystem).router("/admin/document-system"),
     ],
     tags=["Document system"],
 )

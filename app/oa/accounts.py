@@ -43,8 +43,8 @@ class OaAccounts:
         async with self._connect(login) as dav:
             if not await dav.entry(""):
                 raise Conflict("oa.no_root", "The document system has no folder at its address for this account.")
-        edit = Edit(OaAccount, self._id(user_id), {"login": json.encode(login).decode()}, may_create=True)
-        await self._catalogue.save([edit], user_id)
+        fields = {"owner_id": str(user_id), "login": json.encode(login).decode()}
+        await self._catalogue.save([Edit(OaAccount, self._id(user_id), fields, may_create=True)], user_id)
 
     async def remove(self, user_id: UUID) -> None:
         if await self._catalogue.get(OaAccount, self._id(user_id), fresh=True):

@@ -18,8 +18,7 @@ from app.oa import saving
 from app.oa.accounts import OaAccounts
 from app.oa.webdav import Unanswered
 from domain import oa_submissions
-from domain.errors import Conflict, Invalid, NotFound, Refusal, Unavailable
-from domain.events import StreamErased
+from domain.errors import Conflict, Invalid, Refusal, Unavailable
 from domain.oa_submissions import (
     WRITE_TIMEOUT,
     Decide,
@@ -60,7 +59,7 @@ class Submissions:
     ) -> Callable[[Change[Any]], None]:
         """Stores the copy. Returns the step that files it, in the append of the tool's result."""
         stream = self.streams.handle(uuid4())
-        await stream.change(lambda change: change.add(SubmissionOpened()), requester_id)
+        await stream.change(lambda change: change.add(SubmissionOpened(requester_id)), requester_id)
         blob = await self._blobs.put(stream.id, stream.cipher, data)
         filed = SubmissionFiled(requester_id, approver_id, thread_id, blob, len(data), target, note)
         return lambda change: change.also(stream).add(filed)
@@ -78,19 +77,6 @@ class Submissions:
             await self._approve(stream, decision)
         else:
             await self._record(stream, decision)
-
-    async def erase(self, submission_id: UUID, actor_id: UUID, reason: str) -> None:
-        stream = await self.streams.fresh(submission_id)
-
-        def decide(change: Change[Submission]) -> None:
-            if change.state is None:
-                raise NotFound("submission")
-            if not stream.erased:
-                change.add(StreamErased())
-                self._audit.record_with(change, "submission.erased", reason=reason)
-
-        await stream.change(decide, actor_id)
-        await self._blobs.remove_all(submission_id)
 
     async def _approve(self, stream: Stream[Submission], decision: Decide) -> None:
         """Only the caller whose decision is appended writes. While the system is down, the submission stays open."""

@@ -58,11 +58,9 @@ def test_the_approver_is_another_real_person(oa, user, call):
     assert user.all("/oa/submissions") == []
 
 
-def test_a_withdrawn_or_erased_one_cannot_be_approved(server, user, approver, submit):
+def test_a_withdrawn_one_cannot_be_approved(user, approver, submit):
     user.ok("POST", f"{(address := submit())}/decide", json={"decision": "withdraw"})
     assert approver.refused("POST", f"{address}/decide", json=APPROVE) == (409, "submission.closed")
-    server.admin.ok("POST", f"/admin{(address := submit()).removeprefix('/oa')}/erase", json={"reason": "asked"})
-    assert approver.refused("POST", f"{address}/decide", json=APPROVE)[0] == 404
     assert [one["status"] for one in user.all("/oa/submissions")] == ["withdrawn"]
 
 
