@@ -60,12 +60,13 @@ def command(options_descriptor: int, limits: Limits) -> list[str]:
 
 
 def _leaving_root(bubblewrap: str) -> list[str]:
-    """Root is exempt from the limit on processes, so the sandbox is built by nobody.
+    """Root is exempt from the limit on processes, so the sandbox is built by the user `nobody`.
 
-    Python may be in a folder that only root can enter. An outer sandbox first puts it where nobody can reach it.
+    Python may be in a folder that only root can enter. An outer sandbox first puts it within that user's reach.
     """
     outer = [bubblewrap, "--unshare-pid", "--die-with-parent", "--dir", "/tmp", *_shared()]  # noqa: S108
-    outer += ["--ro-bind", bubblewrap, bubblewrap, "--bind", "/proc", "/proc", "--dev", "/dev"]
+    outer += ["--ro-bind", bubblewrap, bubblewrap, "--proc", "/proc", "--dev", "/dev"]
+    outer += ["--bind", "/proc", "/whole-proc"]  # without root, /proc can be mounted only where a whole one is visible
     return [*outer, _program("setpriv", "util-linux"), "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"]
 
 

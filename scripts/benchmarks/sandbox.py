@@ -1,4 +1,4 @@
-"""Times a program that does nothing, from the call to its outcome. Run it with `python -m scripts.benchmarks.sandbox`."""
+"""Times a program that does nothing, from the call to its outcome."""
 
 import statistics
 import sys

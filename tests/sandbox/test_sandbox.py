@@ -151,7 +151,7 @@ def test_it_works_for_an_ordinary_user():
     bubblewrap, project = command._program("bwrap", ""), str(Path(__file__).parents[2])
     outer, leave = (words := command._leaving_root(bubblewrap))[:-6], words[-6:]
     code = "import asyncio; from app.sandbox.sandbox import *; asyncio.run((s := Sandbox([])).check()); print(s.fault)"
-    shown = ["--ro-bind", project, project, "--chdir", project, "--proc", "/proc"]
+    shown = ["--ro-bind", project, project, "--chdir", project]
     shown += ["--setenv", "PYTHONPATH", sysconfig.get_path("purelib")]
     done = subprocess.run([*outer, *shown, *leave, command._PYTHON, "-c", code], capture_output=True, text=True)
     assert done.stdout == "None\n", done.stderr
