@@ -24,6 +24,8 @@ from app.log.rotation import KeyFollower
 from app.log.storage import Storage, open_storage
 from app.memories import Memories
 from app.models.gateway import Gateway
+from app.oa.accounts import OaAccounts
+from app.oa.submissions import Submissions
 from app.runtime import positions
 from app.runtime.briefs import Briefs
 from app.runtime.budgets import Budgets
@@ -39,14 +41,17 @@ from app.runtime.routing import Routing
 from app.runtime.runner import Runner
 from app.runtime.setup import Setups
 from app.runtime.uploads import Uploads
+from app.sandbox.sandbox import Sandbox
 from app.search import Search
 from app.skills.library import Skills
 from app.tasks import Tasks
+from app.tools import code, oa, web
 from app.tools.dispatcher import Dispatcher
 from app.tools.mcp.servers import McpServers
 from app.tools.mcp.tools import McpTools
 from app.tools.registry import Registry
 from app.tools.tool import Services
+from app.web_search import Web
 from domain.agents import Agent
 from domain.configuration import Configuration
 from domain.evidence_syslog import SyslogReceiver
@@ -54,6 +59,7 @@ from domain.identity_providers import PROVIDER_KINDS
 from domain.mcp_servers import McpServer
 from domain.mcp_tools import McpToolset
 from domain.models import Model
+from domain.oa import DocumentSystem
 from domain.quotas import Quota
 from domain.settings import Settings
 from domain.skills import Skill
@@ -61,6 +67,7 @@ from domain.templates import Template
 from domain.thread.evolve import evolve
 from domain.tools import ToolPolicy
 from domain.users import User
+from domain.web_search import WebSearch
 from projections import SEARCH, VIEWS
 
 KINDS: tuple[type[Configuration], ...] = (
@@ -75,6 +82,8 @@ KINDS: tuple[type[Configuration], ...] = (
     McpServer,
     McpToolset,
     SyslogReceiver,
+    DocumentSystem,
+    WebSearch,
     *PROVIDER_KINDS,
 )
 
@@ -99,7 +108,14 @@ class Node:
         self.gateway = Gateway(self.requests.head_id)
         self.workers = Workers()
         self.workspace = Workspace(self.blobs, self.workers)
+        self.sandbox = Sandbox([environment.data_dir, environment.master_key_file])
+        self.oa = OaAccounts(self.catalogue, storage.keys)
+        self.submissions = Submissions(self.log, self.views, self.catalogue, self.blobs, self.audit, self.oa)
+        self.web = Web(self.catalogue)
         self.tools = Registry(self.catalogue)
+        self.tools.offer_when(lambda _: not self.sandbox.fault and code.libraries(), code.code_exec)
+        self.tools.offer_when(lambda _: self.oa.url is not None, *oa.TOOLS)
+        self.tools.offer_when(lambda _: self.web.configured, web.web_search)
         self.mcp = McpServers(self.log, self.catalogue)
         self.tools.sources.append(McpTools(self.catalogue, self.tools, self.mcp))
         self.routing = Routing(self.catalogue)
@@ -114,7 +130,7 @@ class Node:
             self.gateway,
             Dispatcher(self.catalogue, self.tools),
             Briefs(self.catalogue, self.routing, errands),
-            Services(self.workspace, self.memories, self.skills),
+            Services(self.workspace, self.memories, self.skills, self.sandbox, self.oa, self.submissions, self.web),
             self.routing,
             self.budgets,
             self.positions,
@@ -130,6 +146,7 @@ class Node:
 
     def start_serving(self) -> None:
         """Starts the work that a server does unasked, and a short command does not."""
+        self.tasks.spawn(self.sandbox.check())
         self.tasks.every(1, self._recover)
         self.tasks.every(1, self.peers.refresh)
         self.tasks.every(positions.INTERVAL_S, self.positions.broadcast)

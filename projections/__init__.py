@@ -15,6 +15,7 @@ from projections import (
     rewinds,
     runs,
     search,
+    submissions,
     threads,
     tool_calls,
     transcript,
@@ -37,6 +38,7 @@ VIEWS = Projection(
         files,
         file_versions,
         configuration,
+        submissions,
         audit_log,
     ),
 )

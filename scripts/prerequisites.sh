@@ -73,6 +73,12 @@ need_postgres() {
   has_postgres || from_conda_forge postgresql 'postgresql>=15'
 }
 
+need_bubblewrap() { # Lobster runs without it, but then runs no code
+  has bwrap || [[ $(uname) != Linux ]] && return
+  if can_use_apt && from_apt bubblewrap; then return; fi
+  echo "Install bubblewrap 0.8 or later to let agents run code." >&2
+}
+
 need_chromium() {
   [[ -n ${CHROMIUM:-} ]] || has chromium || has chromium-browser && return
   if can_use_apt; then from_apt chromium fonts-noto-cjk; else uv run playwright install chromium; fi

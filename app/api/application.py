@@ -21,14 +21,17 @@ from app.api import (
     mcp_servers,
     memories,
     messages,
+    oa,
     oversight,
     pending,
     problems,
     runs,
+    sandbox,
     skills,
     threads,
     tools,
     usage,
+    web_search,
 )
 from app.api.call import PUBLIC, Call, guard, require_database
 from app.api.pages import pages_router
@@ -58,6 +61,9 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             tools.router,
             mcp_servers.router,
             mcp_credentials.router,
+            sandbox.router,
+            oa.router,
+            web_search.router,
             memories.router,
             skills.router,
             agents.router,

@@ -21,15 +21,22 @@ from domain.configuration import C, Configuration, ConfigurationRemoved, Configu
 from domain.configuration import parsed as parsed
 from domain.departments import Ancestry, Department
 from domain.events import Code
+from domain.oa import DOCUMENT_SYSTEM_ID, DocumentSystem
 from domain.permissions import Permission, granted
 from domain.roles import CustomRole
 from domain.security import SECURITY_ID, Security
 from domain.settings import SETTINGS_ID, Settings
 from domain.users import User
+from domain.web_search import WEB_SEARCH_ID, WebSearch
 
 T = TypeVar("T")
 
-SINGLETONS: Mapping[type[Configuration], UUID] = {Settings: SETTINGS_ID, Security: SECURITY_ID}
+SINGLETONS: Mapping[type[Configuration], UUID] = {
+    Settings: SETTINGS_ID,
+    Security: SECURITY_ID,
+    DocumentSystem: DOCUMENT_SYSTEM_ID,
+    WebSearch: WEB_SEARCH_ID,
+}
 """The kinds with exactly one item. Until it is first saved, it has its defaults."""
 _DEFAULTS: Mapping[type[Configuration], Item[Any]] = {kind: Item(id, 0, kind()) for kind, id in SINGLETONS.items()}
 

@@ -22,8 +22,12 @@ from domain.tools import DEFAULT_TIMEOUT_MS, ToolPolicy
 if TYPE_CHECKING:
     from app.content.workspace import Workspace
     from app.memories import Memories
+    from app.oa.accounts import OaAccounts
+    from app.oa.submissions import Submissions
     from app.runtime.setup import Setup
+    from app.sandbox.sandbox import Sandbox
     from app.skills.library import Skills
+    from app.web_search import Web
 
 _DEFAULTS = ToolPolicy("default", timeout_ms=DEFAULT_TIMEOUT_MS)
 
@@ -32,6 +36,10 @@ class Services(NamedTuple):
     workspace: "Workspace"
     memories: "Memories"
     skills: "Skills"
+    sandbox: "Sandbox"
+    oa: "OaAccounts"
+    submissions: "Submissions"
+    web: "Web"
 
 
 class Context(NamedTuple):
