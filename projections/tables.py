@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import asyncpg
@@ -37,7 +37,7 @@ class Table:
         self.name, self.key, self.columns, self.summed = name, key, columns, summed
         definitions = ", ".join(f"{column} {kind}" for column, kind in columns.items())
         self.ddl = f"create table {name} ({definitions}, primary key ({', '.join(key)})){storage};"
-        self.ddl += "".join(f"create index on {name} {index};" for index in indexes)
+        self.index_ddl = "".join(f"create index on {name} {index};" for index in indexes)
         # `unnest` would flatten an array of arrays, so a column of arrays is given as their literals.
         given = ["text" if kind.endswith("[]") else kind for kind in columns.values()]
         arrays = ", ".join(f"${n}::{kind}[]" for n, kind in enumerate(given, 1))
@@ -102,16 +102,31 @@ class Entry(NamedTuple):
 
 
 class Projection:
-    """Views that share a schema and a cursor. Raise `revision` when the same events should give other rows."""
+    """Views that share a schema and a cursor. Raise `revision` when the same events should give other rows.
+
+    Queries name no schema: every projection's is on the search path. So a table that an earlier projection has too
+    is read by one of `aliases`. The `reported` views are also in the schema `reporting`.
+    """
 
     def __init__(
-        self, name: str, views: Sequence[View], content_views: Sequence[ContentView] = (), revision: int = 1
+        self,
+        name: str,
+        views: Sequence[View],
+        content_views: Sequence[ContentView] = (),
+        revision: int = 1,
+        *,
+        aliases: Mapping[str, View] = {},
+        reported: Sequence[View] = (),
     ) -> None:
         self.name, self.views, self.content_views = name, views, content_views
         self.unseals = tuple(kind for view in content_views for kind in view.EVENTS)
         self.tables = [view.TABLE for view in views] + [view.TABLE for view in content_views]
         self.ddl = "".join(table.ddl for table in self.tables)
-        self.layout = hashlib.sha256(f"{revision} {self.ddl}".encode()).hexdigest()
+        self.ddl += "".join(f"create view {alias} as table {view.TABLE.name};" for alias, view in aliases.items())
+        self.index_ddl = "".join(table.index_ddl for table in self.tables)
+        self.reported = [view.TABLE for view in reported]
+        self.layout = hashlib.sha256(f"{revision} {self.ddl} {self.index_ddl}".encode()).hexdigest()[:16]
+        self.schema = schema_of(name, self.layout)
 
     async def apply(self, connection: Connection, entries: Iterable[Entry]) -> None:
         """Writes what it has after every few milliseconds of work, so that no text holds up the event loop."""
@@ -134,6 +149,10 @@ class Projection:
                 for content_view in self.content_views:
                     if isinstance(record.event, content_view.EVENTS):
                         yield from content_view.project(record, position, context)
+
+
+def schema_of(projection: str, layout: str) -> str:
+    return f"{projection}_{layout}"
 
 
 class _Batch:

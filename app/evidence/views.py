@@ -19,7 +19,7 @@ async def view_faults(connection: Connection, projection: Projection) -> AsyncIt
         await projection.apply(connection, (entry for entry in batch.entries if entry.position <= position))
         reached = batch.end
     for table in projection.tables:
-        live, due = f"table {projection.name}.{table.name}", f"table pg_temp.{table.name}"
+        live, due = f"table {projection.schema}.{table.name}", f"table pg_temp.{table.name}"
         differing = f"({live} except {due}) union all ({due} except {live})"
         keys = f"select distinct concat_ws(', ', {', '.join(table.key)}) from ({differing}) as differing"  # noqa: S608
         async for (key,) in connection.cursor(keys):

@@ -1,10 +1,14 @@
 import asyncio
+from types import SimpleNamespace
 from uuid import uuid4
+
+import pytest
 
 from app.log.projector import Projector
 from app.runtime.chat import Say
+from domain.errors import Unavailable
 from projections import VIEWS, threads
-from projections.tables import Projection, Window
+from projections.tables import Projection, Table, Window
 from tests.support.model import use
 from tests.support.nodes import new_model, new_thread, new_user
 from tests.support.postgres import query
@@ -12,7 +16,7 @@ from tests.support.postgres import query
 
 def contents(database):
     return {
-        view.TABLE.name: sorted(query(database, f"select t::text from views.{view.TABLE.name} t"))
+        view.TABLE.name: sorted(query(database, f"select t::text from {VIEWS.schema}.{view.TABLE.name} t"))
         for view in VIEWS.views
     }
 
@@ -53,8 +57,36 @@ async def test_reads_see_every_earlier_write_while_nodes_project_and_rebuild(nod
         tasks.create_task(keep_rebuilding())
 
 
-async def test_views_of_another_layout_are_rebuilt(node, database):
+async def test_two_layouts_serve_side_by_side_until_one_is_unused(node, database):
+    older = Projection("views", [threads])
+    projector = Projector(database, node.log.pool, older)
+    await projector.rebuild(only_if_outdated=True)
     await new_thread(node)
-    await Projector(database, node.log.pool, Projection("views", [threads])).rebuild()
-    assert await node.views.rebuild(only_if_outdated=True) == 1
-    assert query(database, "select count(*) from views.runs") == [(0,)]
+    await asyncio.gather(projector.settled(), node.views.settled(), node.views.tend())
+    for layout in older, VIEWS:
+        assert query(database, f"select count(*) from {layout.schema}.threads") == [(1,)]
+
+    query(database, "update projectors set used_at = now() - interval '11 minutes'")
+    await node.views.tend()
+    assert query(database, "select to_regnamespace(%s)", older.schema) == [(None,)]
+    await node.views.settled()
+    with pytest.raises(Unavailable):
+        await projector.settled()
+    await projector.tend()
+    await projector.settled()
+    assert query(database, f"select count(*) from {older.schema}.threads") == [(1,)]
+
+
+async def test_reporting_views_keep_their_grants_and_dependants_through_rebuilds_and_upgrades(node, database):
+    query(database, "grant select on reporting.holdings to pg_monitor; create view mine as table reporting.holdings")
+    await new_thread(node)
+    narrower = Table("holdings", ["id"], {"id": "uuid", "novelty": "text"})
+    view = SimpleNamespace(TABLE=narrower, project=lambda *_: ())
+    await Projector(database, node.log.pool, Projection("views", [view], reported=[view])).rebuild()
+    assert query(database, "select novelty, kind from reporting.holdings") == []
+    query(database, "update projectors set used_at = now() - interval '11 minutes'")
+    for upkeep in node.views.tend, node.views.rebuild:
+        await upkeep()
+        await node.views.settled()
+        assert query(database, "select kind from mine") == [("thread",)]
+        assert query(database, "select has_table_privilege('pg_monitor', 'reporting.holdings', 'select')") == [(True,)]
