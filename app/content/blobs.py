@@ -13,6 +13,8 @@ from app.content.disk import write_durably
 from domain.errors import Unavailable
 from domain.events import Code
 
+SHARDS = [f"{number:02x}" for number in range(256)]
+
 
 class Blobs:
     def __init__(self, folder: Path) -> None:
@@ -56,6 +58,11 @@ class Blobs:
             await asyncio.wait(writes)
         with contextlib.suppress(FileNotFoundError):
             await asyncio.to_thread(shutil.rmtree, self._of(stream_id))
+
+    async def streams_in(self, shard: str) -> list[UUID]:
+        """Those that have a folder."""
+        pattern = f"{shard}/{'[0-9a-f]' * 32}"
+        return await asyncio.to_thread(lambda: [UUID(folder.name) for folder in self._folder.glob(pattern)])
 
     def _of(self, stream_id: UUID) -> Path:
         return self._folder / stream_id.hex[:2] / stream_id.hex

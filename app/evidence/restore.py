@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import UUID
@@ -17,6 +18,7 @@ from app.log.keys import MasterKey
 from app.log.log import Log
 from app.log.repository import Repository
 from app.log.verify import Verifier
+from domain.errors import Refusal
 from domain.events import Code, StreamErased
 from domain.evidence import RESTORES_ID, LogRestored, Loss
 from domain.evidence_tree import Tree
@@ -44,6 +46,8 @@ class Restore(NamedTuple):
     checkpoints: Checkpoints
     blobs: Blobs
     audit: Audit
+    retire: Callable[[UUID, None], Awaitable[None]]
+    """Removes the stream from the configuration, if it is an item of that."""
     hooks: Sequence[Callable[[], Awaitable[None]]] = ()
     """Each ends what the lost events may have ended, such as runs and approvals. It may be called again."""
 
@@ -58,6 +62,8 @@ class Restore(NamedTuple):
         sql = "select array(select originator_id from stream_keys where originator_id = any($1))"
         revived: list[UUID] = await self.log.pool.fetchval(sql, listed)
         for stream_id in revived:
+            with suppress(Refusal):  # the erasure stands, whatever the restored rules say
+                await self.retire(stream_id, None)
             await (await streams.fresh(stream_id)).change(self._erase)
         for stream_id in listed:
             await self.blobs.remove_all(stream_id)

@@ -1,0 +1,108 @@
+"""What a person can learn about, and take of, their own data."""
+
+from collections.abc import AsyncIterator
+from datetime import datetime
+from uuid import UUID
+
+from litestar import Router, get
+from litestar.response import Stream
+from msgspec import Struct, json
+
+from app.api.call import USER, Call
+from app.api.paging import window
+from app.api.transcript import read_transcript
+from app.evidence.archive import SealedArchive
+from app.node import Node
+from domain.configuration import Item, public_fields
+from domain.holdings import THREAD
+from domain.skills import Skill, SkillEntry
+from domain.users import User
+
+Members = AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]
+
+_encoder = json.Encoder(enc_hook=str)  # asyncpg has its own type of UUID
+
+
+class OwnRetention(Struct):
+    """Null where nothing is erased on schedule."""
+
+    deleted_thread_days: int | None
+    idle_thread_days: int | None
+
+
+class DeletedThread(Struct):
+    erase_at: datetime | None
+    """Until then auditors can read it. A legal hold, which its owner is not told of, keeps it longer."""
+
+
+async def deleted_thread(node: Node, thread_id: UUID) -> DeletedThread:
+    custodian = node.erasure.custodian
+    return DeletedThread((await custodian.retention()).erase_at(await custodian.holding(thread_id)))
+
+
+@get("/retention")
+async def get_own_retention(request: Call) -> OwnRetention:
+    """When the caller's threads are erased."""
+    retention = await request.node.erasure.custodian.retention()
+    deleted = retention.periods().get((THREAD, True))
+    return OwnRetention(deleted.days if deleted else None, retention.idle_thread_days)
+
+
+@get("/export", media_type="application/zip")
+async def export_own_data(request: Call) -> Stream:
+    """The caller's account, threads, files, memories, agents and skills. Of a deleted thread, only when it goes."""
+    node, user = request.node, request.user
+    await node.audit.record(user.id, "user.data_exported", user.id)
+
+    async def content() -> AsyncIterator[bytes]:
+        archive = SealedArchive(node.checkpoints.signer)
+        async for name, member in _members(node, user):
+            async for chunk in archive.add(name, member):
+                yield chunk
+        yield await archive.close()
+
+    return Stream(content(), headers={"content-disposition": 'attachment; filename="lobster-data.zip"'})
+
+
+async def _members(node: Node, user: Item[User]) -> Members:
+    yield "account.json", _document(public_fields(user.value))
+    yield "memories.json", _document((await node.memories.fresh(user.id)).memories)
+    for target in await node.erasure.inventory.of(user.id):
+        if target.kind == THREAD:
+            async for name, member in _thread(node, target.id):
+                yield f"threads/{target.id}/{name}", member
+        elif (kind := node.catalogue.kinds.get(target.kind)) and (item := await node.catalogue.get(kind, target.id)):
+            yield f"{target.kind}s/{target.id}.json", _document(public_fields(item.value))
+            if isinstance(skill := item.value, Skill):
+                yield (
+                    f"skills/{target.id}.zip",
+                    await node.skills.export(SkillEntry.of(Item(item.id, item.version, skill))),
+                )
+
+
+async def _thread(node: Node, thread_id: UUID) -> Members:
+    stream = await node.threads.fresh(thread_id)
+    thread = stream.state
+    if thread is None or thread.deleted:
+        yield "deleted.json", _document(await deleted_thread(node, thread_id))
+        return
+
+    async def lines() -> AsyncIterator[bytes]:
+        cursor: str | None = "0"
+        while cursor:
+            page = await read_transcript(node, stream, window(200, cursor))
+            yield _encoder.encode_lines(page.items)
+            cursor = page.next
+
+    yield "thread.json", _document({"title": thread.title.title, "plan": thread.context.plan})
+    yield "messages.jsonl", lines()
+    for folder, files in ("uploads", thread.uploads), ("artifacts", thread.artifacts):
+        for name, file in files.items():
+            yield f"{folder}/{name}", await node.blobs.get(thread_id, stream.cipher, file.content.blob)
+
+
+def _document(value: object) -> bytes:
+    return json.format(_encoder.encode(value))
+
+
+router = Router("/me", route_handlers=[get_own_retention, export_own_data], opt=USER, tags=["Own data"])

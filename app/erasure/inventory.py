@@ -1,0 +1,74 @@
+"""Finds the streams that a person owns."""
+
+from collections.abc import AsyncIterator
+from typing import NamedTuple
+from uuid import UUID
+
+import asyncpg
+from msgspec import convert
+
+from app.log.log import Log
+from app.log.projector import Projector
+from domain.configuration import Configuration, ConfigurationSaved
+from domain.erasure import Subject, Target
+from domain.errors import NotFound
+from domain.holdings import ACCOUNT, OWNED, PART, Configured
+from domain.users import User
+from projections import holdings
+
+_UNERASED = "select array(select originator_id from stream_keys where originator_id = any($1))"
+_ITEMS = (
+    "select id, version from configuration join stream_keys on originator_id = id where kind = $1 order by position"
+)
+
+
+class Inventory(NamedTuple):
+    log: Log
+    views: Projector
+
+    async def owner_of(self, subject: Subject, subject_id: UUID) -> UUID:
+        """A person is their own. It answers also for what was deleted or erased."""
+        pool = await self.views.settled()
+        if subject == "person":
+            if await pool.fetchval("select true from configuration where id = $1 and kind = $2", subject_id, User.kind):
+                return subject_id
+        elif holding := await holdings.find(pool, subject, subject_id):
+            return target_of(holding).owner_id
+        raise NotFound(subject)
+
+    async def of(self, owner_id: UUID) -> list[Target]:
+        """All that is not erased yet, whether or not the owner still sees it, in the order of erasure."""
+        pool, targets = await self.views.settled(), []
+        for owned in OWNED:
+            if isinstance(owned, Configured):
+                targets += await self._configured(owned, owner_id)
+            else:
+                targets += map(target_of, await holdings.of_owner(pool, owner_id, owned.kind))
+        return await self.unerased([*targets, Target(ACCOUNT, owner_id, owner_id)])
+
+    async def unerased(self, targets: list[Target]) -> list[Target]:
+        unerased = set(await self.log.pool.fetchval(_UNERASED, [target.id for target in targets]))
+        return [target for target in targets if target.id in unerased]
+
+    async def _configured(self, owned: Configured, owner_id: UUID) -> list[Target]:
+        """Parts come first, since only their item says whose they are. One that others use too stays."""
+        items, own_parts, other_parts = [], set[UUID](), set[UUID]()
+        async for item_id, values in self._histories(owned.kind):
+            parts = {part for value in values for part in owned.parts(value) if part}
+            if owned.owner(values[-1]) == owner_id:
+                items.append(Target(owned.kind.kind, UUID(bytes=item_id.bytes), owner_id))
+                own_parts |= parts
+            else:
+                other_parts |= parts
+        own_parts |= await holdings.ids_within(self.log.pool, [item.id for item in items])
+        return [*(Target(PART, part, owner_id) for part in sorted(own_parts - other_parts)), *items]
+
+    async def _histories(self, kind: type[Configuration]) -> AsyncIterator[tuple[UUID, list[Configuration]]]:
+        for item_id, version in await self.log.pool.fetch(_ITEMS, kind.kind):
+            events = [record.event async for page in self.log.read(item_id, 1, version) for record in page]
+            if values := [convert(e.value, kind) for e in events if isinstance(e, ConfigurationSaved) and e.value]:
+                yield item_id, values
+
+
+def target_of(holding: asyncpg.Record) -> Target:
+    return Target(holding["kind"], UUID(bytes=holding["id"].bytes), UUID(bytes=holding["owner_id"].bytes))

@@ -1,0 +1,91 @@
+"""What a person owns. A holding is a stream that is erased with them, and `OWNED` lists every kind."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from msgspec import Struct, structs
+
+from domain.agents import Agent
+from domain.configuration import Configuration
+from domain.events import Code, Event, Record
+from domain.memories import MemoryForgotten, MemorySaved
+from domain.requests import HeadStored
+from domain.skills import Scope, Skill
+from domain.thread import events as e
+
+THREAD, MEMORY, PART, ACCOUNT = Code("thread"), Code("memory"), Code("part"), Code("account")
+
+
+class Opened(NamedTuple):
+    """Streams whose first event names their owner in the clear, or None for what is no one's own.
+
+    The owner is a person, or a `Configured` item that the stream goes with.
+    """
+
+    kind: Code
+    event: type[Event]
+    owner_field: str = "owner_id"
+
+
+class Configured(NamedTuple):
+    """Configuration whose latest value says who owns it. `parts` are the other streams that a version points to."""
+
+    kind: type[Configuration]
+    owner: Callable[[Any], UUID | None]
+    parts: Callable[[Any], Iterable[UUID | None]] = lambda _: ()
+
+
+def _skill_owner(skill: Skill) -> UUID | None:
+    return skill.shelf.holder_id if skill.shelf.scope is Scope.PERSONAL else None
+
+
+OWNED: tuple[Opened | Configured, ...] = (
+    Opened(THREAD, e.ThreadCreated),
+    Opened(MEMORY, MemorySaved),
+    Configured(Skill, _skill_owner, lambda skill: [skill.package_id]),
+    Configured(Agent, lambda agent: agent.owner_id),
+    Opened(Code("request_head"), HeadStored),
+)
+"""In the order of erasure: threads go before what their records refer to."""
+
+_OPENED_BY = {owned.event: owned for owned in OWNED if isinstance(owned, Opened)}
+
+
+class Holding(Struct, frozen=True):
+    """What retention needs to know of a stream."""
+
+    used_at: datetime
+    kind: Code | None = None
+    owner_id: UUID | None = None
+    source_id: UUID | None = None
+    """The thread that it was forked from, or saved in."""
+    deleted: bool = False
+    effect_at: datetime | None = None
+
+
+def news(record: Record) -> dict[str, Any]:
+    """The fields of a holding that an event sets. It reads only the clear part."""
+    event: Any = record.event
+    if record.originator_version == 1:
+        if not ((opened := _OPENED_BY.get(type(event))) and (owner_id := getattr(event, opened.owner_field))):
+            return {}
+        kind = opened.kind
+        fork_of = event.forked_from.id if kind == THREAD and event.forked_from else None
+        source_id = event.thread_id if kind == MEMORY else fork_of
+        whose = {"kind": kind, "owner_id": owner_id, "source_id": source_id}
+        return whose | {"used_at": record.at, "deleted": fork_of is not None}  # as a fork is, until it is whole
+    if isinstance(event, _USES):
+        return {"used_at": record.at}
+    if isinstance(event, _TURNS):
+        return {"used_at": record.at, "deleted": not isinstance(event, e.ForkCompleted)}
+    return {"effect_at": record.at} if isinstance(event, e.ToolSent) and not event.read_only else {}
+
+
+def evolve(holding: Holding | None, record: Record) -> Holding:
+    return structs.replace(holding or Holding(record.at), **news(record))
+
+
+_USES = (e.RunStarted, e.FileUploaded)
+_TURNS = (e.ThreadDeleted, e.ForkCompleted, MemoryForgotten)
