@@ -9,6 +9,9 @@ from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
 from app.environment import Environment
+from app.erasure.custody import Custodian
+from app.erasure.erasure import Erasure
+from app.erasure.sweep import Sweep
 from app.evidence import checkpoints
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.restore import Restore
@@ -17,7 +20,7 @@ from app.identity.identity import Identity
 from app.log.audit import Audit
 from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
+from app.log.projector import TEND_EVERY_S, Projector
 from app.log.repository import Repository
 from app.log.requests import Requests
 from app.log.rotation import KeyFollower
@@ -30,7 +33,6 @@ from app.runtime import positions
 from app.runtime.briefs import Briefs
 from app.runtime.budgets import Budgets
 from app.runtime.chat import Chat
-from app.runtime.erasure import Erasure
 from app.runtime.errands import Errands
 from app.runtime.forks import Forks
 from app.runtime.loop import Runtime
@@ -61,6 +63,7 @@ from domain.mcp_tools import McpToolset
 from domain.models import Model
 from domain.oa import DocumentSystem
 from domain.quotas import Quota
+from domain.retention import Retention
 from domain.settings import Settings
 from domain.skills import Skill
 from domain.templates import Template
@@ -84,6 +87,7 @@ KINDS: tuple[type[Configuration], ...] = (
     SyslogReceiver,
     DocumentSystem,
     WebSearch,
+    Retention,
     *PROVIDER_KINDS,
 )
 
@@ -140,9 +144,14 @@ class Node:
         self.uploads = Uploads(self.routing, self.budgets, self.workspace, errands)
         self.forks = Forks(self.threads, self.blobs)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
-        self.erasure = Erasure(self.threads, self.blobs, self.audit, (self.views, self.search_index))
         self.checkpoints = Checkpoints(storage.pool, storage.keys, environment.checkpoint_dir)
-        self.restore = Restore(self.log, self.checkpoints, self.blobs, self.audit, [self.recovery.end_all])
+        self.projectors = (self.views, self.search_index)
+        custodian = Custodian(self.log, self.catalogue, self.memories, self.audit)
+        self.erasure = Erasure(self.log, custodian, self.blobs, self.audit, self.checkpoints, self.projectors)
+        self.sweep = Sweep(storage.url, self.log, self.erasure, self.blobs, self.checkpoints)
+        self.restore = Restore(
+            self.log, self.checkpoints, self.blobs, self.audit, custodian.retire, [self.recovery.end_all]
+        )
 
     def start_serving(self) -> None:
         """Starts the work that a server does unasked, and a short command does not."""
@@ -154,6 +163,9 @@ class Node:
         self.tasks.every(1, self._stop_forbidden_runs)
         self.identity.start(self.tasks)
         self.tasks.every(1, self.mcp.watch)
+        self.sweep.start(self.tasks)
+        for projector in self.projectors:
+            self.tasks.every(TEND_EVERY_S, projector.tend)
         self.tasks.every(1, KeyFollower(self.log).follow)
         self.tasks.every(checkpoints.INTERVAL_S, self.checkpoints.keep_up)
         self.tasks.every(checkpoints.INTERVAL_S, Syslog(self.catalogue, self.views, self.checkpoints.signer).forward)

@@ -53,6 +53,7 @@ class Permission(StrEnum):
 
     AUDIT_READ = "audit:read"
     AUDIT_CONSENT = "audit:consent"
+    AUDIT_HOLD = "audit:hold"
 
 
 _P = Permission
@@ -65,7 +66,7 @@ class Duty(Enum):
     """In the three-administrator mode, no account holds permissions of two duties."""
 
     ACCOUNTS = frozenset({_P.USER_WRITE, _P.ROLE_WRITE, _P.DEPARTMENT_WRITE, _P.SECURITY_READ, _P.SECURITY_WRITE})
-    AUDIT = frozenset({_P.AUDIT_READ, _P.AUDIT_CONSENT})
+    AUDIT = frozenset({_P.AUDIT_READ, _P.AUDIT_CONSENT, _P.AUDIT_HOLD})
     SYSTEM = frozenset(Permission) - _WORK - _SHARED - ACCOUNTS - AUDIT
 
 

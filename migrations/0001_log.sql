@@ -49,9 +49,11 @@ create table secrets (
     primary key (originator_id, name)
 );
 
--- How far each projector has come, and a fingerprint of the tables that it fills.
+-- How far each projection has come, for each fingerprint of its tables that a node has used lately.
 create table projectors (
-    name text primary key,
+    name text,
+    layout text,
     position bigint not null,
-    layout text not null
+    used_at timestamptz not null default now(),
+    primary key (name, layout)
 );

@@ -7,9 +7,12 @@ erasure leaves nothing in it to remove. `SEARCH` holds keyed hashes of words, an
 from projections import (
     audit_log,
     configuration,
+    erasures,
     feedback,
     file_versions,
     files,
+    holdings,
+    holds,
     model_calls,
     pending_requests,
     rewinds,
@@ -40,8 +43,12 @@ VIEWS = Projection(
         configuration,
         submissions,
         audit_log,
+        holdings,
+        holds,
+        erasures,
     ),
+    reported=(holdings, runs, model_calls, tool_calls, pending_requests, feedback, erasures),
 )
-SEARCH = Projection("search", (threads,), content_views=(search,))
+SEARCH = Projection("search", (threads,), content_views=(search,), aliases={"searched_threads": threads})
 """It has its own copy of `threads`, so that a search joins tables that are at one position."""
 PROJECTIONS = (VIEWS, SEARCH)

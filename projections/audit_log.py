@@ -57,11 +57,3 @@ def project(record: Record, position: int) -> Iterator[Row]:
 async def flagged(pool: Pool, window: Window) -> Page[asyncpg.Record]:
     sql = "select *, position as cursor from audit_log where flagged and position < $1 order by position desc"
     return await fetch_page(pool, sql, window, window.before)
-
-
-async def listed(pool: Pool, resource_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
-    if resource_id is None:
-        sql = "select *, position as cursor from audit_log where position < $1 order by position desc"
-        return await fetch_page(pool, sql, window, window.before)
-    sql = "select *, position as cursor from audit_log where resource_id = $1 and position < $2 order by position desc"
-    return await fetch_page(pool, sql, window, resource_id, window.before)

@@ -7,7 +7,7 @@ import asyncpg
 
 from domain.events import Record
 from domain.thread import events as e
-from projections.tables import Page, Pool, Row, Table, Window, fetch_page
+from projections.tables import Pool, Row, Table
 
 TABLE = Table(
     "model_calls",
@@ -68,16 +68,8 @@ def project(record: Record, position: int) -> Iterator[Row]:
             )
 
 
-async def listed(pool: Pool, thread_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
-    if thread_id is None:
-        sql = "select *, position as cursor from model_calls where position > $1 order by position"
-        return await fetch_page(pool, sql, window, window.after)
-    sql = "select *, version as cursor from model_calls where thread_id = $1 and version > $2 order by version"
-    return await fetch_page(pool, sql, window, thread_id, window.after)
-
-
 async def find(pool: Pool, call_id: UUID) -> asyncpg.Record | None:
-    return await pool.fetchrow("select thread_id, version from model_calls where id = $1", call_id)
+    return await pool.fetchrow("select * from model_calls where id = $1", call_id)
 
 
 async def on_other_nodes(pool: Pool, own_node: int, model_ids: Sequence[UUID]) -> list[asyncpg.Record]:

@@ -42,19 +42,19 @@ _CURRENT = "(kind <> 'title' or version = threads.title_version)"
 _LISTED = "owner_id = $1 and not deleted and threads.position < $3"
 _PASSAGE = "thread_id, version, kind, start, text_length"
 _FROM_THE_INDEX = f"""
-with matching as materialized (select {_PASSAGE} from search.passages where shown and terms @> $2),
+with matching as materialized (select {_PASSAGE} from passages where shown and terms @> $2),
     few as (select * from matching limit {_FEW})
 select complete, found.* from (select count(*) < {_FEW} as complete from few) as counted left join (
     select distinct on (threads.position) threads.*, few.*, threads.position as cursor
-    from few join search.threads on id = thread_id
+    from few join searched_threads as threads on id = thread_id
     where {_LISTED} and {_CURRENT} and (select count(*) from few) < {_FEW}
     order by threads.position desc, version desc, start limit $4
 ) as found on true order by cursor desc
 """
 # `is true` keeps the planner from asking the index of terms once for every thread.
 _THREAD_BY_THREAD = f"""
-select threads.*, passage.*, position as cursor from search.threads, lateral (
-    select {_PASSAGE} from search.passages
+select threads.*, passage.*, position as cursor from searched_threads as threads, lateral (
+    select {_PASSAGE} from passages
     where thread_id = threads.id and shown and (terms @> $2) is true and {_CURRENT}
     order by version desc limit 1
 ) as passage
@@ -63,12 +63,12 @@ where {_LISTED} order by position desc
 _OF_EVERYONE = f"""
 select distinct on (position) owner_id, found.*, position as cursor
 from unnest($1::uuid[], $2::text[]) as asked (owner_id, hashes), lateral (
-    select {_PASSAGE}, position from search.passages where shown and terms @> hashes::integer[]
+    select {_PASSAGE}, position from passages where shown and terms @> hashes::integer[]
     union all
-    select {_PASSAGE}, position from search.passages where not shown and terms @> hashes::integer[]
+    select {_PASSAGE}, position from passages where not shown and terms @> hashes::integer[]
     offset 0
 ) as found
-where position < $3 and owner_id = (select owner_id from search.threads where id = thread_id)
+where position < $3 and owner_id = (select owner_id from searched_threads as threads where id = thread_id)
 order by position desc, kind, start
 """
 
@@ -110,19 +110,19 @@ async def threads_of(pool: Pool, owner_id: UUID, hashes: list[int], window: Wind
 
 async def in_thread(pool: Pool, thread_id: UUID, hashes: list[int]) -> list[asyncpg.Record]:
     """All candidates that a thread's owner can see, the newest first."""
-    sql = f"""select {_PASSAGE} from search.passages join search.threads on id = thread_id
+    sql = f"""select {_PASSAGE} from passages join searched_threads as threads on id = thread_id
         where thread_id = $1 and shown and (terms @> $2) is true and {_CURRENT} order by version desc, start"""
     return await pool.fetch(sql, thread_id, hashes)
 
 
 async def in_event(pool: Pool, thread_id: UUID, version: int, hashes: list[int]) -> list[asyncpg.Record]:
-    sql = f"""select {_PASSAGE} from search.passages
+    sql = f"""select {_PASSAGE} from passages
         where thread_id = $1 and version = $2 and (terms @> $3) is true order by kind, start"""
     return await pool.fetch(sql, thread_id, version, hashes)
 
 
 async def owners(pool: Pool) -> list[UUID]:
-    return [row[0] for row in await pool.fetch("select distinct owner_id from search.threads")]
+    return [row[0] for row in await pool.fetch("select distinct owner_id from searched_threads as threads")]
 
 
 async def events_of(pool: Pool, hashes: Mapping[UUID, list[int]], window: Window) -> Page[asyncpg.Record]:
@@ -130,7 +130,7 @@ async def events_of(pool: Pool, hashes: Mapping[UUID, list[int]], window: Window
     # Every look-up reads all of an index's pending list, and there is one look-up for each owner.
     await pool.execute(
         """select gin_clean_pending_list(indexrelid) from pg_index
-        where indrelid = 'search.passages'::regclass and not indisprimary"""
+        where indrelid = 'passages'::regclass and not indisprimary"""
     )
     return await fetch_page(pool, _OF_EVERYONE, window, list(hashes), [*map(_literal, hashes.values())], window.before)
 

@@ -61,3 +61,9 @@ async def of_owner(
             and coalesce(pinned = $3, true) and coalesce(favourite = $4, true) and coalesce(archived = $5, true)
         order by position desc"""
     return await fetch_page(pool, sql, window, owner_id, window.before, pinned, favourite, archived)
+
+
+async def title_events(pool: Pool, thread_ids: list[UUID]) -> list[tuple[UUID, int]]:
+    return [
+        (r[0], r[1]) for r in await pool.fetch("select id, title_version from threads where id = any($1)", thread_ids)
+    ]

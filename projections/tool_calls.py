@@ -1,13 +1,10 @@
 """Every tool call that reached the dispatcher, with its outcome."""
 
 from collections.abc import Iterator
-from uuid import UUID
-
-import asyncpg
 
 from domain.events import Record
 from domain.thread.events import ToolAnswered
-from projections.tables import Page, Pool, Row, Table, Window, fetch_page
+from projections.tables import Row, Table
 
 TABLE = Table(
     "tool_calls",
@@ -38,11 +35,3 @@ def project(record: Record, position: int) -> Iterator[Row]:
             status=event.status,
             at=record.at,
         )
-
-
-async def listed(pool: Pool, thread_id: UUID | None, window: Window) -> Page[asyncpg.Record]:
-    if thread_id is None:
-        sql = "select *, position as cursor from tool_calls where position > $1 order by position"
-        return await fetch_page(pool, sql, window, window.after)
-    sql = "select *, position as cursor from tool_calls where thread_id = $1 and position > $2 order by position"
-    return await fetch_page(pool, sql, window, thread_id, window.after)

@@ -1,28 +1,12 @@
 """What administrators manage. No route here shows a conversation."""
 
-from typing import Annotated
-from uuid import UUID
+from litestar import Router
 
-from litestar import Router, post
-from msgspec import Meta, Struct
-
-from app.api import models, people, transfer
-from app.api.call import ADMIN, Call, needs
+from app.api import erasure, metadata, models, people, transfer
+from app.api.call import ADMIN
 from app.api.configuration import Resource
 from domain.models import Model
-from domain.permissions import Permission
 from domain.settings import Settings
-
-
-class ErasureOrder(Struct, forbid_unknown_fields=True):
-    reason: Annotated[str, Meta(min_length=1, max_length=2000)]
-
-
-@post("/threads/{thread_id:uuid}/erase", status_code=204, opt=needs(Permission.THREAD_ERASE))
-async def erase_thread(request: Call, thread_id: UUID, data: ErasureOrder) -> None:
-    """Destroy a thread's key, and so its content. This cannot be undone."""
-    await request.node.erasure.erase_thread(thread_id, request.user.id, data.reason)
-
 
 router = Router(
     "/admin",
@@ -32,7 +16,8 @@ router = Router(
         Resource(Settings).router("/settings"),
         people.router,
         transfer.router,
-        erase_thread,
+        erasure.router,
+        metadata.router,
     ],
     opt=ADMIN,
     tags=["Administration"],

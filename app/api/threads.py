@@ -8,6 +8,7 @@ from litestar import Router, delete, get, patch, post
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from app.api.call import USER, Call
+from app.api.own_data import DeletedThread, deleted_thread
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
 from app.log.change import Change
 from app.log.stream import Stream
@@ -138,15 +139,16 @@ async def update_thread(request: Call, thread_id: UUID, data: ThreadChanges) -> 
     return details(await command(request, request.node.threads.handle(thread_id), UpdateThread(**structs.asdict(data))))
 
 
-@delete("/threads/{thread_id:uuid}")
-async def delete_thread(request: Call, thread_id: UUID) -> None:
-    """Stop its run and remove it from the caller's view. It stays on record for auditors."""
+@delete("/threads/{thread_id:uuid}", status_code=200)
+async def delete_thread(request: Call, thread_id: UUID) -> DeletedThread:
+    """Stop its run and remove it from the caller's view. It stays on record for auditors until `erase_at`."""
 
     def decide(change: Change[Thread]) -> None:
         owned(change.state, request.user.id)
         apply(DeleteThread(change.stream.draft), change)
 
     await request.node.threads.handle(thread_id).change(decide, request.user.id)
+    return await deleted_thread(request.node, thread_id)
 
 
 @get("/models")

@@ -7,18 +7,16 @@ import click
 
 from app.environment import Environment
 from app.log.configuration import parsed
-from app.log.projector import Projector
+from app.log.rebuild import rebuild_all
 from app.log.storage import open_storage, require_data
 from app.node import open_node
 from domain.models import Model
-from projections import PROJECTIONS
 
 
 async def rebuild(environment: Environment) -> None:
     require_data(environment)
     async with open_storage(environment) as storage:
-        for projection in PROJECTIONS:
-            events = await Projector(storage.url, storage.pool, projection, storage.keys).rebuild()
+        events = await rebuild_all(storage.url, environment.master_key_file)
     click.echo(f"Rebuilt the views from {events:,} events.")
 
 

@@ -26,6 +26,8 @@ class LinkedAccounts(NamedTuple):
     async def update(self, provider: Item[IdentityProvider], person: Person) -> Item[User] | None:
         """The person's account, made now if need be. None if they have none, and are not to get one."""
         user_id = self.keys.id_for("linked account", provider.id.bytes + person.subject.encode())
+        while await self.catalogue.is_erased(user_id):  # someone who was erased and comes back begins anew
+            user_id = self.keys.id_for("linked account", user_id.bytes)
         link = link_of(provider, person)
         name = as_name(person.username) or user_id.hex[:8]
         username = name

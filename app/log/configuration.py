@@ -23,6 +23,7 @@ from domain.departments import Ancestry, Department
 from domain.events import Code
 from domain.oa import DOCUMENT_SYSTEM_ID, DocumentSystem
 from domain.permissions import Permission, granted
+from domain.retention import RETENTION_ID, Retention
 from domain.roles import CustomRole
 from domain.security import SECURITY_ID, Security
 from domain.settings import SETTINGS_ID, Settings
@@ -36,6 +37,7 @@ SINGLETONS: Mapping[type[Configuration], UUID] = {
     Security: SECURITY_ID,
     DocumentSystem: DOCUMENT_SYSTEM_ID,
     WebSearch: WEB_SEARCH_ID,
+    Retention: RETENTION_ID,
 }
 """The kinds with exactly one item. Until it is first saved, it has its defaults."""
 _DEFAULTS: Mapping[type[Configuration], Item[Any]] = {kind: Item(id, 0, kind()) for kind, id in SINGLETONS.items()}
@@ -123,6 +125,9 @@ class Catalogue:
 
     async def ever_existed(self, item_id: UUID) -> bool:
         return (await self._streams.fresh(item_id)).head.version > 0
+
+    async def is_erased(self, item_id: UUID) -> bool:
+        return (await self._streams.fresh(item_id)).erased
 
     async def secrets(self, item_id: UUID) -> dict[str, str]:
         return await (await self._streams.get(item_id)).secrets()

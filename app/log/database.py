@@ -5,6 +5,7 @@ from typing import Any
 
 import asyncpg
 
+from projections import PROJECTIONS
 from projections.tables import Pool
 
 LOCK_SPACE = 1819239027
@@ -25,7 +26,7 @@ _SETTINGS = {
     "application_name": "lobster",
     "idle_in_transaction_session_timeout": "5s",  # a frozen node holds no lock for long
     "default_transaction_isolation": "read committed",
-    "search_path": "public, views",
+    "search_path": ", ".join(["public", *(projection.schema for projection in PROJECTIONS)]),
     "jit": "off",
 }
 

@@ -13,6 +13,7 @@ from projections.tables import Pool
 
 PAGE = 500
 """Events read at a time, so that a long stream does not hold up the event loop."""
+ERASED = "erased "
 
 
 class Stored(NamedTuple):
@@ -65,6 +66,10 @@ class Log:
 
     def mapper(self, stream_id: UUID, wrapped_key: bytes | None) -> EventMapper:
         return EventMapper(self.keys.master.unwrap(stream_id, wrapped_key)) if wrapped_key else KEYLESS
+
+    def forget(self, stream_id: UUID) -> None:
+        """Has this node's caches drop an erased stream."""
+        self.hear(ERASED + stream_id.hex)
 
     def hear(self, hint: str) -> None:
         for listener in self.hint_listeners:

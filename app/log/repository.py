@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from app.log.database import CONNECTION_ERRORS
-from app.log.log import Log
+from app.log.log import ERASED, Log
 from app.log.stream import Stream
 from app.log.writer import EVERYTHING
 from domain.events import Record
@@ -58,6 +58,8 @@ class Repository(Generic[S]):
         self._recent[stream.id.hex] = stream
 
     def _hear(self, hint: str) -> None:
+        if hint.startswith(ERASED):
+            self._recent.pop(hint := hint.removeprefix(ERASED), None)
         for stream in list(self._known.values()) if hint == EVERYTHING else [self._known.get(hint)]:
             if stream is not None:
                 stream.stale = True

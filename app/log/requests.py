@@ -35,6 +35,8 @@ class Requests:
     def personal(self, envelope: Envelope, owner_id: UUID) -> Envelope:
         """The same head in a stream of that person's own."""
         head_id = self._log.keys.id_for("personal head", owner_id.bytes + envelope.head_id.bytes)
+        while self._heads.handle(head_id).erased:  # nothing follows an erasure
+            head_id = self._log.keys.id_for("personal head", head_id.bytes)
         return replace(envelope, head_id=head_id, owner_id=owner_id)
 
     def store_head(self, change: Change[Any], envelope: Envelope) -> None:

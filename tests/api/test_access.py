@@ -40,7 +40,7 @@ def test_every_route_declares_a_rule_and_keeps_it(server):
         if rule == "public":
             assert re.match("/auth/(login|setup|refresh|providers)", path)
             continue
-        address = re.sub(r"{\w+}", str(uuid4()), path)
+        address = re.sub(r"{\w+}", str(uuid4()), path.replace("{version}", "1"))
         assert anonymous.refused(method, address) == (401, "auth.required"), path
         statuses = {role: client.request(method, address).status_code for role, client in callers.items()}
         admitted = {role for role, status in statuses.items() if status != 403}

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from app.runtime.chat import Say
+from projections import VIEWS
 from tests.support.evidence import back_up, grow, rehash, verdict
 from tests.support.model import use
 from tests.support.nodes import new_model, new_thread, new_user
@@ -100,7 +101,7 @@ async def test_an_auditor_finds_a_rollback_with_only_what_they_kept(node, enviro
 async def test_views_are_compared_on_request(node, environment, database, stream, capsys):
     await node.views.settled()
     assert (await verdict(environment, capsys, views=True))[0]
-    query(database, "update views.runs set exit_reason = 'error'")
+    query(database, f"update {VIEWS.schema}.runs set exit_reason = 'error'")
     assert (await verdict(environment, capsys))[0]
     intact, told = await verdict(environment, capsys, views=True)
     assert (intact, told.count("View runs, row")) == (False, 1)

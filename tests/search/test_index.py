@@ -4,12 +4,11 @@ from uuid import uuid4
 
 import pytest
 
-from app.log.projector import Projector
 from app.log.repository import Repository
 from domain.events import StreamErased
 from domain.thread import events as e
-from projections import SEARCH, search, threads
-from projections.tables import Projection, Window
+from projections import SEARCH, search
+from projections.tables import Window
 from tests.support.nodes import new_thread
 from tests.support.postgres import dump, query
 
@@ -58,7 +57,7 @@ async def audited(node, text, limit=50, owner_id=None):
 
 
 def contents(database):
-    return [sorted(query(database, f"select t::text from search.{table.name} t")) for table in SEARCH.tables]
+    return [sorted(query(database, f"select t::text from {SEARCH.schema}.{table.name} t")) for table in SEARCH.tables]
 
 
 async def test_owners_search_what_they_see_and_auditors_search_tools_too(node):
@@ -84,7 +83,6 @@ async def test_earlier_titles_and_deleted_threads_are_for_auditors_alone(node):
 async def test_rewound_messages_are_for_auditors_alone(node):
     thread = await thread_with(node, said("kept"), said("dropped"), e.ThreadRenamed("title"))
     async with (await node.search_index.settled()).acquire() as connection, connection.transaction():
-        await connection.execute("set local search_path = search")
         await connection.execute((rewind := search.rewound(thread, 2)).sql, *rewind.arguments)
     assert [await found(node, word) for word in ("kept", "dropped", "title")] == [[thread], [], [thread]]
     assert await audited(node, "dropped") == [(thread, 3, "message")]
@@ -122,7 +120,7 @@ async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, 
     indexed = await new_thread(node, OWNER, "zanzibar")
     assert await found(node, "zanzibar") == [indexed.id, kept]
     await node.erasure.erase_thread(indexed.id, OWNER, "asked")
-    assert query(database, "select distinct thread_id from search.passages") == [(kept,)]
+    assert query(database, f"select distinct thread_id from {SEARCH.schema}.passages") == [(kept,)]
     unindexed = await thread_with(node, said("zanzibar"))
     await append(node, unindexed, StreamErased())
     assert await audited(node, "zanzibar") == [(kept, 2, "message")]
@@ -134,7 +132,7 @@ async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, 
 
 async def test_an_outdated_index_starts_empty_and_fills_later(node, database):
     thread = await thread_with(node, said("hello"))
-    await Projector(database, node.log.pool, Projection("search", [threads])).rebuild()
+    query(database, "update projectors set layout = 'older' where name = 'search'")
     await node.search_index.restart_if_outdated()
     assert contents(database) == [[], []]
     assert await found(node, "hello") == [thread]
