@@ -17,6 +17,7 @@ from app.evidence.checkpoints import Checkpoints
 from app.evidence.restore import Restore
 from app.evidence.syslog import Syslog
 from app.identity.identity import Identity
+from app.knowledge.service import Knowledge
 from app.log.audit import Audit
 from app.log.configuration import Catalogue
 from app.log.log import Log
@@ -49,6 +50,7 @@ from app.skills.library import Skills
 from app.tasks import Tasks
 from app.tools import code, oa, web
 from app.tools.dispatcher import Dispatcher
+from app.tools.knowledge import search_knowledge
 from app.tools.mcp.servers import McpServers
 from app.tools.mcp.tools import McpTools
 from app.tools.registry import Registry
@@ -58,6 +60,7 @@ from domain.agents import Agent
 from domain.configuration import Configuration
 from domain.evidence_syslog import SyslogReceiver
 from domain.identity_providers import PROVIDER_KINDS
+from domain.knowledge import EmbeddingModel, KnowledgeBase, PersonalBase
 from domain.mcp_servers import McpServer
 from domain.mcp_tools import McpToolset
 from domain.models import Model
@@ -85,6 +88,9 @@ KINDS: tuple[type[Configuration], ...] = (
     McpServer,
     McpToolset,
     SyslogReceiver,
+    KnowledgeBase,
+    PersonalBase,
+    EmbeddingModel,
     DocumentSystem,
     WebSearch,
     Retention,
@@ -117,6 +123,17 @@ class Node:
         self.submissions = Submissions(self.log, self.views, self.catalogue, self.blobs, self.audit, self.oa)
         self.web = Web(self.catalogue)
         self.tools = Registry(self.catalogue)
+        self.knowledge = Knowledge(
+            storage.url,
+            self.log,
+            self.views,
+            self.catalogue,
+            self.blobs,
+            self.audit,
+            self.gateway,
+            self.workspace.reader,
+        )
+        self.tools.offer_when(lambda run: self.knowledge.search.has_any(run.user, run.agent), search_knowledge)
         self.tools.offer_when(lambda _: not self.sandbox.fault and code.libraries(), code.code_exec)
         self.tools.offer_when(lambda _: self.oa.url is not None, *oa.TOOLS)
         self.tools.offer_when(lambda _: self.web.configured, web.web_search)
@@ -134,7 +151,16 @@ class Node:
             self.gateway,
             Dispatcher(self.catalogue, self.tools),
             Briefs(self.catalogue, self.routing, errands),
-            Services(self.workspace, self.memories, self.skills, self.sandbox, self.oa, self.submissions, self.web),
+            Services(
+                self.workspace,
+                self.memories,
+                self.skills,
+                self.knowledge.search,
+                self.sandbox,
+                self.oa,
+                self.submissions,
+                self.web,
+            ),
             self.routing,
             self.budgets,
             self.positions,
@@ -162,6 +188,7 @@ class Node:
         self.tasks.every(1, self.search_index.catch_up)
         self.tasks.every(1, self._stop_forbidden_runs)
         self.identity.start(self.tasks)
+        self.knowledge.start(self.tasks)
         self.tasks.every(1, self.mcp.watch)
         self.sweep.start(self.tasks)
         for projector in self.projectors:

@@ -13,6 +13,8 @@ from projections import (
     files,
     holdings,
     holds,
+    knowledge_documents,
+    knowledge_parts,
     model_calls,
     pending_requests,
     rewinds,
@@ -46,6 +48,8 @@ VIEWS = Projection(
         holdings,
         holds,
         erasures,
+        knowledge_documents,
+        knowledge_parts,
     ),
     reported=(holdings, runs, model_calls, tool_calls, pending_requests, feedback, erasures),
 )

@@ -24,7 +24,7 @@ from projections import file_versions, files
 from projections.tables import Page, Window
 
 FileVersion = Annotated[int | None, Parameter(ge=1, le=10**9, description="The latest by default")]
-_FORM_OVERHEAD = 1 << 20
+MAX_FORM_BYTES = MAX_FILE_BYTES + (1 << 20)
 
 
 class Upload(Struct):
@@ -52,7 +52,7 @@ class TextPart(Struct):
     characters: int
 
 
-@post("/threads/{thread_id:uuid}/files", request_max_body_size=MAX_FILE_BYTES + _FORM_OVERHEAD)
+@post("/threads/{thread_id:uuid}/files", request_max_body_size=MAX_FORM_BYTES)
 async def upload_file(
     request: Call, thread_id: UUID, data: Annotated[Upload, Body(media_type=RequestEncodingType.MULTI_PART)]
 ) -> File:

@@ -11,6 +11,7 @@ from projections.tables import Pool
 LOCK_SPACE = 1819239027
 """The first key of Lobster's advisory locks: "lobs" in ASCII. `append_all` takes (LOCK_SPACE, 1)."""
 NODE_LOCK_SPACE = LOCK_SPACE + 1
+JOB_LOCK_SPACE = LOCK_SPACE + 2
 
 CONNECTION_ERRORS = (
     OSError,

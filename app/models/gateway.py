@@ -64,12 +64,14 @@ class Gateway:
         if rest := reply.open_prompted_calls():
             show(rest)
 
-    async def fetch(self, model: Model, path: str) -> bytes:
-        """Gets a document from the model's server, or raises `ModelFailure`."""
-        headers = headers_for(model, "application/json")
+    async def fetch(
+        self, model: Model, path: str, body: bytes | None = None, timeout_s: float = _FETCH_TIMEOUT_S
+    ) -> bytes:
+        """Gets a document from the model's server, in answer to `body` if there is one, or raises `ModelFailure`."""
+        method, headers = "POST" if body else "GET", headers_for(model, "application/json")
         try:
-            request = httpx.Request("GET", url_for(model, path), headers=headers, extensions=_EXTENSIONS)
-            async with asyncio.timeout(_FETCH_TIMEOUT_S):
+            request = httpx.Request(method, url_for(model, path), headers=headers, content=body, extensions=_EXTENSIONS)
+            async with asyncio.timeout(timeout_s):
                 response = await self._transport(model).handle_async_request(request)
                 try:
                     await _require_success(response)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
 from app.log.configuration import Catalogue
-from app.tools import code, conversation, documents, files, memory, oa, skills, web
+from app.tools import code, conversation, documents, files, knowledge, memory, oa, skills, web
 from app.tools.tool import Tool
 from domain.agents import Agent
 from domain.configuration import Item
@@ -16,7 +16,7 @@ from domain.users import User
 
 BUILT_IN = {
     member.spec.name: member
-    for family in (files, documents, conversation, memory, skills, code, oa, web)
+    for family in (files, documents, conversation, memory, knowledge, skills, code, oa, web)
     for member in vars(family).values()
     if isinstance(member, Tool)
 }

@@ -21,6 +21,7 @@ from domain.tools import DEFAULT_TIMEOUT_MS, ToolPolicy
 
 if TYPE_CHECKING:
     from app.content.workspace import Workspace
+    from app.knowledge.search import KnowledgeSearch
     from app.memories import Memories
     from app.oa.accounts import OaAccounts
     from app.oa.submissions import Submissions
@@ -36,6 +37,7 @@ class Services(NamedTuple):
     workspace: "Workspace"
     memories: "Memories"
     skills: "Skills"
+    knowledge: "KnowledgeSearch"
     sandbox: "Sandbox"
     oa: "OaAccounts"
     submissions: "Submissions"

@@ -22,10 +22,7 @@ class Reader:
         self._workers = workers
 
     async def read(self, name: str, data: bytes) -> Document:
-        if not data:
-            raise Invalid("file.empty", "The file is empty. Check that it was saved, and upload it again.")
-        if len(data) > MAX_FILE_BYTES:
-            raise TooLarge("file.too_large", f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
+        check_size(data)
         if len(data) <= _SMALL_TEXT_BYTES and signature_type(name, data) is None:
             return await asyncio.to_thread(_read_small_text, name, data)
         try:
@@ -37,6 +34,13 @@ class Reader:
 
     async def close(self) -> None:
         await self._workers.close()
+
+
+def check_size(data: bytes) -> None:
+    if not data:
+        raise Invalid("file.empty", "The file is empty. Check that it was saved, and upload it again.")
+    if len(data) > MAX_FILE_BYTES:
+        raise TooLarge("file.too_large", f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Split it.")
 
 
 def _read_small_text(name: str, data: bytes) -> Document:
