@@ -19,7 +19,15 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
     ord("ς"): "σ",
     ord("Σ"): "σ",
 }
-_FENCE = re.compile(r"^[ \t>]*(?:```|~~~)", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})(.*)", re.MULTILINE)
+_BARE_CODE = re.compile(
+    r"""^(?:[ ]{4}|\t|\$[ ])                                # indented, or a shell's prompt
+    | ^\s*(?:from[ ]\S+[ ]import|import|def|class|const|let|var|function|func|fn)[ ]
+    | "[ ]?:[ ]?\[?"$ | [{\[][ ]?["']$                      # JSON
+    | (?:\w\(|=[ ]?)["']?$                                  # an argument or a value
+    | (?:[$@\#]|::|\w->|<code>)$""",
+    re.VERBOSE,
+)
 
 
 def _folded(text: str) -> str:
@@ -120,12 +128,14 @@ class _Sanitiser:
 
 
 def _in_code(before: str) -> bool:
+    fence = ""
+    for marks, rest in _FENCE.findall(before):
+        if not fence and not (marks[0] == "`" and "`" in rest):
+            fence = marks
+        elif fence and marks.startswith(fence) and not rest.strip():
+            fence = ""
     line = before.rpartition("\n")[2]
-    return (
-        len(_FENCE.findall(before)) % 2 == 1
-        or "`" in re.sub(r"(`+)[^`]+\1", "", line)
-        or line.startswith(("    ", "\t"))
-    )
+    return bool(fence or "`" in re.sub(r"(`+)[^`]+\1", "", line) or _BARE_CODE.search(line))
 
 
 class MaskedStream:

@@ -14,6 +14,12 @@ UNTOUCHED = [
     "Call `read_file` or ``read_file``, read_file(x), gpd.read_file, read_files, my_read_file or read_file.py",
     "```python\nread_file = 1\nx = read_file\n```",
     "    read_file",
+    "````md\n```\nread_file\n```\n````",
+    "```\n~~~\nread_file\n```",
+    "1. ```sh\n   read_file a\n   ```",
+    "from utils import open_file, read_file\nreader = read_file\nmap(read_file, paths)",
+    '{"name": "read_file"} or {"read_file": 1}',
+    "fs::read_file, $read_file, self->read_file, <code>read_file</code>, https://a.cn/?op=read_file and docs#read_file",
     "Edit /etc/hosts or C:\\Windows\\win.ini, id 123e4567-e89b-12d3-a456-426614174000. 绝密",
 ]
 
@@ -25,6 +31,8 @@ UNTOUCHED = [
         ("ababab Secret", "****** ******"),
         ("key sk-0123456789abcdef in `/srv/lobster/data/keys`", "key [hidden] in `[hidden]/keys`"),
         ("`a` then read_file. 用read_file", "`a` then Read file. 用Read file"),
+        ("```a```\n```\nb\n```\nI used read_file (read_file).", "```a```\n```\nb\n```\nI used Read file (Read file)."),
+        ('工具："read_file"', '工具："Read file"'),
         *[(text, text) for text in UNTOUCHED],
     ],
 )
