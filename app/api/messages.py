@@ -19,7 +19,7 @@ from domain.errors import Invalid, NotFound
 from domain.thread.events import FeedbackGiven, MessageAdded, ModelAnswered
 from domain.thread.files import upload_name
 from domain.thread.state import Thread
-from domain.thread.transcript import as_markdown
+from domain.thread.transcript import markdown_sections
 from domain.thread.turns import Add
 from projections import transcript
 from projections.tables import Window
@@ -93,9 +93,10 @@ async def export_thread(request: Call, thread_id: UUID, format: Literal["md", "d
         pages.append(await read_transcript(request.node, stream, window(500, cursor)))
     title = thread.title.title or "Lobster"
     name = upload_name(title.replace("/", "_").replace("\\", "_") + f".{format}")
-    text = as_markdown(title, (message for page in pages for message in page.items))
-    data = text.encode() if format == "md" else await request.node.workspace.compute("render", name, text)
-    return downloads.attachment(name, data)
+    sections = markdown_sections(title, (message for page in pages for message in page.items))
+    if format == "md":
+        return downloads.attachment(name, ("\n\n".join(sections) + "\n").encode())
+    return downloads.attachment(name, await request.node.workspace.compute("render_sections", sections))
 
 
 async def _find(call: Call, thread_id: UUID, message_id: UUID, kind: type = object) -> tuple[Stream[Thread], int]:

@@ -78,7 +78,7 @@ def message_in_progress(draft: Sequence[Piece]) -> Message:
     return Message(draft[0].call_id, "assistant", text, "streaming", reasoning)
 
 
-def as_markdown(title: str, messages: Iterable[Message]) -> str:
+def markdown_sections(title: str, messages: Iterable[Message]) -> list[str]:
     """What the two said to each other, without reasoning and tool steps."""
     sections = [f"# {' '.join(title.split())}"]
     speaker = None
@@ -89,4 +89,4 @@ def as_markdown(title: str, messages: Iterable[Message]) -> str:
             sections.append("## 我 / Me" if message.role == "user" else "## Lobster")
         speaker = message.role
         sections += [message.text.strip(), *(f"- {file.name}" for file in message.files)]
-    return "\n\n".join(filter(None, sections)) + "\n"
+    return list(filter(None, sections))

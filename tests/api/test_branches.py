@@ -75,3 +75,13 @@ def test_a_reply_is_rated_and_the_thread_is_exported(user, thread, model):
     assert user.get(f"/threads/{thread}/export").text.endswith("a/b 问题\n\n## Lobster\n\n**答**案\n")
     exported = user.get(f"/threads/{thread}/export", params={"format": "docx"})
     assert Document(BytesIO(exported.content)).paragraphs[-1].text == "答案"
+
+
+def test_no_message_spoils_the_export_of_the_others(user, thread, model):
+    ragged = "|a|b|\n|-|-|\n|1|2|3|"
+    model.will([ragged], ["```python\nnever closed"], ["**答**案"])
+    for _ in range(3):
+        user.say(thread, "go")
+    exported = user.get(f"/threads/{thread}/export", params={"format": "docx"})
+    texts = [paragraph.text for paragraph in Document(BytesIO(exported.content)).paragraphs]
+    assert texts[4::4] == [ragged, "never closed", "答案"]

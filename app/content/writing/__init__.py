@@ -38,6 +38,14 @@ def render(name: str, content: str) -> bytes:
     return content.encode(errors="replace")
 
 
+def render_sections(sections: list[str]) -> bytes:
+    """A .docx of several pieces of Markdown, such as messages, which is never refused for what one of them holds."""
+    from app.content.writing.word.document import write_sections
+
+    _check_length(sum(map(len, sections)))
+    return write_sections(list(map(cleaned, sections)))
+
+
 def replace_text(name: str, data: bytes, replacements: dict[str, str]) -> tuple[bytes, dict[str, int]]:
     """The file with all replacements made at once, and how often each text was found."""
     from app.content.writing.package import Package

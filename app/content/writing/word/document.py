@@ -1,16 +1,20 @@
 """Writes a new document from Markdown."""
 
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from io import BytesIO
 from typing import Any
 
 import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Mm
+from markdown_it.token import Token
 from msgspec import ValidationError, convert
 
 from app.content import front_matter
 from app.content.writing import markdown
+from app.content.writing.package import Element
 from app.content.writing.text import cleaned
 from app.content.writing.word.body import Body
 from app.content.writing.word.layout import PAGE_MM, TWIPS_PER_MM, Layout
@@ -27,11 +31,28 @@ def write_document(content: str) -> bytes:
     fields, source = front_matter.split(content)
     layout, tokens = _layout(fields), markdown.parse(source)
     layout.prepare(tokens)
+    return _written(layout, lambda new_body: new_body().blocks(tokens))
+
+
+def write_sections(sections: Sequence[str]) -> bytes:
+    """For text that nobody can correct. Each section stands alone, and one that cannot be laid out is set as typed."""
+
+    def blocks(new_body: Callable[[], Body]) -> Iterator[Element]:
+        for section in sections:
+            try:
+                yield from list(new_body().blocks(markdown.parse(section)))
+            except Invalid:
+                yield from new_body().blocks([Token("code_block", "code", 0, content=section)])
+
+    return _written(Plain(), blocks)
+
+
+def _written(layout: Layout, blocks: Callable[[Callable[[], Body]], Iterator[Element]]) -> bytes:
     document = _blank(layout)
     numbering = Numbering(layout.indent, layout.list_margin)
-    body = Body(layout, numbering, lambda url: document.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, True))
+    link_id = partial(document.part.relate_to, reltype=RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
     section = document.element.body[-1]
-    for block in layout.around(list(body.blocks(tokens))) or [w("p")]:
+    for block in layout.around(list(blocks(lambda: Body(layout, numbering, link_id)))) or [w("p")]:
         section.addprevious(block)
     document.part.numbering_part.element[:] = numbering.elements()
     document.save(file := BytesIO())
