@@ -18,6 +18,7 @@ CONTINUE = "Your reply was cut off by a restart. Continue from where it stops, w
 
 
 PICTURES = "The pictures that the tools returned."
+PICTURES_LEFT_OUT = "Only the first {shown} of these pictures fit. Look at the others with read_file, a few at a time."
 FORGOTTEN = "(This memory has been forgotten.)"
 
 SUMMARISE = """\

@@ -97,7 +97,8 @@ def _widest(kept: Sequence[Message], room: int) -> int:
 def as_text(context: Context, where: Cut, max_bytes: int) -> str:
     """The folded stretch for the summariser. Memories stay out, so that a forgotten one cannot live on in it."""
     lines = [(label, text) for message in where.folded for label, text in _labelled(message)]
-    earlier = f"Summary of what came before:\n{context.summary}\n\n" if context.summary else ""
+    summary = tokens.clipped(context.summary, max_bytes // 2)  # the summariser's window may be the smaller one
+    earlier = f"Summary of what came before:\n{summary}\n\n" if summary else ""
     room = max_bytes - len(earlier.encode())
     each = _widest([UserMessage(text) for _, text in lines], room) if lines else 0
     return earlier + tokens.clipped("\n".join(f"{label}: {tokens.clipped(text, each)}" for label, text in lines), room)
@@ -146,6 +147,16 @@ def compacted(context: Context, event: e.HistoryCompacted) -> Context:
 
 
 def _shrunk(message: Message, max_bytes: int) -> Message:
+    if isinstance(message, UserMessage) and message.images and _size(message) > max_bytes:
+        # Pictures yield to the words about them, down to one.
+        spare = max_bytes - min(len(message.text.encode()), max_bytes // 2)
+        shown = message.images[: max(1, spare // tokens.PICTURE_BYTES)]
+        text = tokens.clipped(
+            message.text, max(_MIN_BYTES, max_bytes - tokens.PICTURE_BYTES * len(shown)), message.version
+        )
+        if shown != message.images:
+            text += "\n" + prompt.note(prompt.PICTURES_LEFT_OUT.format(shown=len(shown)))
+        return replace(message, text=text, images=shown)
     if isinstance(message, ToolMessage | UserMessage):
         return replace(message, text=tokens.clipped(message.text, max_bytes, message.version))
     each = max_bytes // max(1, len(message.tool_calls))
@@ -161,15 +172,14 @@ def _unsigned(message: AssistantMessage) -> AssistantMessage:
 
 
 def without_memories(context: Context, gone: frozenset[e.Version]) -> Context:
-    """Drops their notes, and blanks the tool calls and results that quote them."""
+    """Drops their notes, and blanks the tool calls and results that quote them, and all reasoning, which may."""
     everything = messages(context.history)
     blanked = {m.call.id for m in everything if isinstance(m, ToolMessage) and gone.intersection(m.memories)}
     kept: list[Message] = []
     for message in everything:
         if isinstance(message, AssistantMessage):
             calls = tuple(replace(c, arguments="{}") if c.id in blanked else c for c in message.tool_calls)
-            reasoning = message.reasoning if calls == message.tool_calls else ""
-            kept.append(replace(_unsigned(message), tool_calls=calls, reasoning=reasoning))
+            kept.append(replace(_unsigned(message), tool_calls=calls, reasoning=""))
         elif isinstance(message, ToolMessage) and message.call.id in blanked:
             kept.append(replace(message, text=prompt.FORGOTTEN, memories=()))
         elif not gone.intersection(message.memories):

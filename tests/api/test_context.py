@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.support.model import Refuse, use
+from tests.support.model import HANG, Refuse, use
 from tests.support.waiting import eventually
 
 
@@ -108,6 +108,49 @@ def test_a_message_too_wide_for_the_window_can_be_read_in_parts(user, small, mod
     assert user.transcript(small)[0] == ("user", text)
 
 
+def test_an_overflow_that_was_the_servers_fault_does_not_cramp_the_thread_for_good(user, thread, model):
+    model.will(Refuse(400, "This model's maximum context length is less"))
+    user.say(thread, "hello")
+    user.say(thread, "and now")
+    user.say(thread, "长" * 2000)
+    assert "长" * 2000 in heard(model)
+
+
+def test_a_fork_and_an_edit_of_a_compacted_thread_fit_the_window(user, small, model):
+    model.max_bytes, model.otherwise = None, ["长" * 3000]
+    for n in range(12):
+        user.say(small, f"第{n}问")
+    fork = user.ok("POST", f"/threads/{small}/fork", json={})["id"]
+    user.say(fork, "宽" * 30_000)
+    assert "A summary." in heard(model)
+    third = [message for message in user.all(f"/threads/{small}/messages") if message["role"] == "user"][2]
+    user.ok("POST", f"/threads/{small}/messages/{third['id']}/edit", json={"text": "改过的"})
+    eventually(lambda: "改过的" in heard(model))
+    assert [text in heard(model) for text in ("第1问", "第2问", "A summary.")] == [True, False, False]
+    assert max(map(len, model.bodies)) < 45_000
+
+
+def test_a_stop_during_a_compaction_loses_nothing(user, small, model):
+    model.otherwise, model.errand = ["长" * 3000], [HANG]
+    user.say(small, "first of all")
+    with user.sending(small, "宽" * 30_000) as frames:
+        eventually(lambda: "tools" not in model.requests[-1])
+        user.ok("POST", f"/threads/{small}/cancel")
+        frames.to_end()
+    model.errand = ["A summary."]
+    assert user.say(small, "go on").exit_reason == "normal"
+    assert ("first of all" in model.bodies[-2].decode(), "A summary." in heard(model)) == (True, True)
+
+
+@pytest.mark.parametrize("window", [2048, 4096])
+def test_a_tiny_window_still_hears_each_question(server, user, model, window):
+    thread = user.create("/threads", model_id=server.new_model(model, context_window=window))
+    for n in range(4):
+        model.will([use("use_skill", name="meeting-minutes")], ["长" * 500])
+        assert user.say(thread, f"第{n}问").exit_reason == "normal"
+        assert f"第{n}问" in heard(model)
+
+
 def test_a_memory_is_sent_once_to_its_owner_alone_and_never_after_it_is_forgotten(server, user, thread, model):
     model.will([use("save_memory", text="报销单寄往西湖办公室")])
     user.say(thread, "记住")
@@ -120,7 +163,11 @@ def test_a_memory_is_sent_once_to_its_owner_alone_and_never_after_it_is_forgotte
     assert "西湖" not in heard(model)
 
     [memory] = user.all("/memories")
-    model.will([use("search_memory", query="报销")], [use("forget_memory", id=memory["id"][:8])])
+    model.will(
+        [{"reasoning_content": "是西湖那条"}, use("list_files")],
+        [use("search_memory", query="报销")],
+        [use("forget_memory", id=memory["id"][:8])],
+    )
     user.say(second, "忘掉它")
     assert ("西湖" in model.bodies[-2].decode(), "西湖" in heard(model), user.all("/memories")) == (True, False, [])
     user.say(thread, "and here?")
