@@ -1,5 +1,6 @@
 """A thread's uploads and artifacts. Once stored, both have the same routes."""
 
+from contextlib import nullcontext
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -25,6 +26,7 @@ from projections.tables import Page, Window
 
 FileVersion = Annotated[int | None, Parameter(ge=1, le=10**9, description="The latest by default")]
 MAX_FORM_BYTES = MAX_FILE_BYTES + (1 << 20)
+_PREVIEWED_CHARACTERS = {"text/plain": 1_000_000, "text/html": 20_000_000}
 
 
 class Upload(Struct):
@@ -58,7 +60,9 @@ async def upload_file(
 ) -> File:
     """Add a file to a thread. If its name is in use, it gets a number."""
     stream, _ = await request.own_thread(thread_id)
-    event, unread = await request.node.uploads.add(stream, request.user, data.file.filename, await data.file.read())
+    file, node = data.file, request.node
+    async with node.workspace.reader.large_file_turn if file.rolled_to_disk else nullcontext():
+        event, unread = await node.uploads.add(stream, request.user, file.filename, await file.read())
     return _file(event, unread_pages=unread)
 
 
@@ -93,8 +97,8 @@ def _routes_of(noun: str) -> Router:
         """HTML, PDF, pictures and text, inline and sandboxed."""
         stream, file = await _find(request, noun, file_id, version)
         workspace, content = request.node.workspace, file.content
-        if downloads.preview_type(content.media_type) == "text/plain":  # in UTF-8, however it was saved
-            data = (await workspace.text(stream, content, 0, 1_000_000)).encode()
+        if limit := _PREVIEWED_CHARACTERS.get(downloads.preview_type(content.media_type)):
+            data = (await workspace.text(stream, content, 0, limit)).encode()  # in UTF-8, however it was saved
         else:
             data = await workspace.bytes_of(stream, content)
         return downloads.inline(file.name, data, content.media_type)

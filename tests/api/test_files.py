@@ -13,6 +13,11 @@ def picture(kind="PNG"):
     return data.getvalue()
 
 
+def dot():
+    Image.new("RGB", (1, 1)).save(data := BytesIO(), "PNG")
+    return data.getvalue()
+
+
 def test_an_upload_keeps_its_bytes_and_replaces_nothing(user, thread):
     original = "名称,金额\n差旅,007\n".encode("gbk") * 5
     names = [
@@ -22,6 +27,8 @@ def test_an_upload_keeps_its_bytes_and_replaces_nothing(user, thread):
     first, *_ = user.all(f"/threads/{thread}/files")
     assert user.get(f"/files/{first['id']}/download").content == original
     assert "差旅" in user.get(f"/files/{first['id']}/preview").text
+    page = user.upload(thread, "页.html", b"<meta charset=gbk>" + original)
+    assert "差旅" in user.get(f"/files/{page['id']}/preview").text
     assert user.refused("POST", f"/threads/{thread}/files", files={"file": ("a.exe", b"MZ\0\0\1\2" * 99)})[0] == 400
     assert user.refused("POST", f"/threads/{thread}/files", files={"other": ("a.txt", b"x")})[0] == 400
 
@@ -114,3 +121,27 @@ def test_pictures_and_scans_need_a_model_that_sees_and_stay_on_record(own_server
     user.say(user.create(f"/threads/{thread}/fork"), "在分支里")
     assert model.bodies[-1].count(url.encode()) == 2
     assert own_server.run("verify").returncode == 0
+
+
+def test_a_cell_is_filled_at_the_address_that_reading_shows(user, thread, model):
+    template = Document()
+    template.sections[0].header.add_table(1, 1, 1000).cell(0, 0).text = "页眉"
+    template.add_table(1, 1).cell(0, 0).add_table(1, 1).cell(0, 0).text = "nested"
+    form = template.add_table(2, 3)
+    form.cell(0, 0).merge(form.cell(1, 1)).text = "姓名"
+    template.save(data := BytesIO())
+    file = user.upload(thread, "表单.docx", data.getvalue())
+    shown = "[Table 2]\n|  | A | B | C |\n|---|---|---|---|\n| 1 | 姓名 |  |  |\n| 2 | 姓名 |  | {} |\nMerged: A1:B2"
+    assert user.ok("GET", f"/files/{file['id']}/text")["text"].endswith(shown.format(""))
+    fill = use("fill_template", name="表单.docx", save_as="李.docx", cells={"Table 2!C2": "李梅"})
+    model.will([fill], [use("read_file", name="李.docx")])
+    user.say(thread, "go")
+    assert model.last_heard("tool")[-1].endswith(shown.format("李梅"))
+
+
+def test_more_pictures_than_the_window_takes_are_left_for_later(server, user, model):
+    thread = user.create("/threads", model_id=server.new_model(model, context_window=16_000, images=True))
+    files = [user.upload(thread, "票.png", dot())["id"] for _ in range(10)]
+    assert user.say(thread, "看看这些票", file_ids=files).exit_reason == "normal"
+    heard = model.bodies[-1].decode()
+    assert (heard.count("data:image/"), "看看这些票" in heard, "Only the first 2 of" in heard) == (2, True, True)

@@ -1,6 +1,7 @@
 import json
 import random
 import threading
+from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -64,7 +65,7 @@ async def test_a_policy_reads_as_word_shows_it_whatever_its_name(reader, save, t
         "[Header] 内部资料",
         "# 差旅制度",
         "Limit: 500 yuan[^1]\n一、 交通\n  (a) Train\n二、 住宿",
-        "| 北京 | a\\|b |\n|---|---|\n| 北京 | 007 |",
+        "[Table 1]\n|  | A | B |\n|---|---|---|\n| 1 | 北京 | a\\|b |\n| 2 | 北京 | 007 |\nMerged: A1:A2",
         "Keep receipts",
         "[Footer] Finance office",
         "[^1]: Per night.",
@@ -94,6 +95,44 @@ async def test_linked_content_is_not_fetched(reader, save, tmp_path):
         site.shutdown()
     assert "Own text" in document.text and "As last saved" in document.text
     assert asked == []
+
+
+def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
+    values = [
+        "",
+        " 甲 ",
+        "a|b",
+        "x\ny",
+        "007",
+        1.0,
+        0.1 + 0.2,
+        1e-7,
+        -2.5,
+        1e15,
+        1234567890123456.0,
+        7,
+        True,
+        date(2025, 3, 1),
+    ]
+    shown = [
+        "",
+        "甲",
+        "a\\|b",
+        "x<br>y",
+        "007",
+        "1",
+        "0.3",
+        "1e-07",
+        "-2.5",
+        "1" + "0" * 15,
+        "1234567890123456",
+        "7",
+        "TRUE",
+        "2025-03-01",
+    ]
+    for seed in range(300):
+        picked = random.Random(seed).choices(range(len(values)), k=1 + seed % 6)
+        assert cells.texts([values[at] for at in picked], {}, 0) == [shown[at] for at in picked]
 
 
 async def test_an_old_format_names_what_it_needs(reader, monkeypatch, tmp_path):

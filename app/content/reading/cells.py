@@ -1,6 +1,6 @@
 """The names of cells, and their values as text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any
@@ -12,6 +12,8 @@ from app.content.reading import tables
 
 PERCENT = "%"
 
+Place = tuple[int, int]  # row and column, from 0
+
 
 def column_name(column: int) -> str:
     higher, letter = divmod(column, 26)
@@ -20,6 +22,11 @@ def column_name(column: int) -> str:
 
 def name(row: int, column: int) -> str:
     return f"{column_name(column)}{row + 1}"
+
+
+def merged_line(areas: Collection[tuple[Place, Place]]) -> Iterator[str]:
+    if areas:
+        yield "Merged: " + ", ".join(f"{name(*first)}:{name(*last)}" for first, last in areas)
 
 
 @cache
@@ -38,10 +45,15 @@ def texts(values: Sequence[Any], formats: Mapping[int, str], top: int) -> list[s
 
 
 def _plain_texts(values: Sequence[Any]) -> list[str]:
+    """Does what `_text` does for each value, with as little Python code for each as it can."""
     types = set(map(type, values))
+    if len(types) > 1:
+        texts = {kind: iter(_plain_texts([value for value in values if type(value) is kind])) for kind in types}
+        return list(map(next, map(texts.__getitem__, map(type, values))))
     if types == {str}:
-        cleaned = {value: tables.cell(value) for value in set(values)}
-        return list(map(cleaned.__getitem__, values))
+        stripped = list(map(str.strip, values))
+        if tables.cell(joined := "".join(stripped)) == joined:
+            return stripped
     if types == {date}:
         return list(map(date.isoformat, values))
     if types == {float}:
@@ -50,6 +62,8 @@ def _plain_texts(values: Sequence[Any]) -> list[str]:
         numbers = f"{spelled},".replace(".0,", ",").split(",")[:-1]
         if "e" not in spelled and "0.0000" not in spelled and max(map(len, numbers)) <= 16:
             return numbers
+        if max(values) < 1e15:
+            return list(map("%.15g".__mod__, values))
     return list(map(_text, values))
 
 

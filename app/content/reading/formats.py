@@ -40,7 +40,7 @@ _MAIN_PART_ROOTS = {"document": DOCX, "workbook": XLSX, "presentation": PPTX}
 
 def read(name: str, data: bytes) -> Document:
     document = _read(name, data)
-    check_characters(len(document.text))
+    check_characters(document.characters)
     return document
 
 
@@ -62,7 +62,7 @@ def _read(name: str, data: bytes) -> Document:
         media_type = _zip_type(data)
     elif media_type == OLE:
         media_type = _ole_type(data)
-    return Document(media_type, _office_text(media_type, data))
+    return Document.of(media_type, _office_text(media_type, data))
 
 
 def _office_text(media_type: str, data: bytes) -> str:

@@ -16,7 +16,7 @@ Image.MAX_IMAGE_PIXELS = None  # `_fitted` has our own limit
 
 def read(media_type: str, data: bytes) -> Document:
     if media_type == "image/heic":
-        from pillow_heif import register_heif_opener
+        from pi_heif import register_heif_opener  # type: ignore[import-untyped]
 
         register_heif_opener()
     image = Image.open(io.BytesIO(data))
@@ -24,12 +24,12 @@ def read(media_type: str, data: bytes) -> Document:
         check_scans(count)
         scans = {number: jpeg(_fitted(page)) for number, page in enumerate(ImageSequence.Iterator(image), 1)}
         text = "\n\n".join(f"[Page {number}]\n{scan_marker(number)}" for number in scans)
-        return Document(media_type, text, scans=scans)
+        return Document.of(media_type, text, scans=scans)
     fitted = _fitted(image)
     # PNG keeps the small print of a screenshot sharp.
     if image.format in ("PNG", "GIF", "BMP", "TIFF") and len(png := _saved(fitted, "PNG")) <= _MAX_PNG_BYTES:
-        return Document(media_type, "", Picture("image/png", png))
-    return Document(media_type, "", jpeg(fitted))
+        return Document.of(media_type, "", Picture("image/png", png))
+    return Document.of(media_type, "", jpeg(fitted))
 
 
 def jpeg(image: Image.Image) -> Picture:

@@ -29,7 +29,7 @@ def read(data: bytes) -> Document:
                 text = f"{scan_marker(number)}\n{text}"
         parts.append(f"[Page {number}]\n{text}".rstrip())
     check_scans(len(scanned))
-    return Document(PDF, "\n\n".join(parts), scans={number: _picture(pdf[number - 1]) for number in scanned})
+    return Document.of(PDF, "\n\n".join(parts), scans={number: _picture(pdf[number - 1]) for number in scanned})
 
 
 def _page(pdf: pdfium.PdfDocument, number: int) -> pdfium.PdfPage:

@@ -9,10 +9,8 @@ from typing import IO
 
 from msgspec import Struct
 
-from app.content.reading.cells import PERCENT, column_number
+from app.content.reading.cells import PERCENT, Place, column_number
 from app.content.reading.package import Package, attribute
-
-Place = tuple[int, int]  # row and column, from 0
 
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')

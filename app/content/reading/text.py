@@ -38,7 +38,7 @@ def read(name: str, data: bytes) -> Document:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if ending in ("csv", "tsv"):
         text = delimited.with_commas(text)
-    return Document(_MEDIA_TYPES.get(ending, "text/plain"), text)
+    return Document.of(_MEDIA_TYPES.get(ending, "text/plain"), text)
 
 
 def _evidence(data: bytes) -> bytes:

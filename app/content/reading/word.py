@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from app.content.reading import graphics, tables
+from app.content.reading import cells, graphics, tables
 from app.content.reading.package import Element, Package, attribute, setting
 from app.content.reading.word_outline import Outline
 
@@ -33,9 +33,13 @@ class _WordFile:
         self._outline = Outline(package, self._main)
         self._relations = package.relations(self._main)  # of the part being read
         self._cited: dict[str, dict[str, str]] = {kind: {} for kind in _NOTE_MARKS}  # kind → id → mark
+        self._table_numbers: dict[Element, int] = {}  # of those that `fill_template` can address
 
     def text(self) -> str:
-        body = self._text(self._open(self._main))
+        root = self._open(self._main)
+        outermost = (table for table in root.iter("tbl") if next(table.iterancestors("tbl"), None) is None)
+        self._table_numbers = {table: number for number, table in enumerate(outermost, 1)}
+        body = self._text(root)
         parts = [*self._margins("header"), body, *self._margins("footer"), "\n".join(self._notes())]
         return re.sub(r"\n{3,}", "\n\n", "\n\n".join(parts)).strip("\n")
 
@@ -72,18 +76,29 @@ class _WordFile:
 
     def _table(self, table: Element) -> str:
         rows: list[list[str]] = []
+        merged: dict[cells.Place, cells.Place] = {}  # first → last
+        tops: dict[int, int] = {}  # by column, the row where its latest cell began
         for row in _children(table, "tr"):
             if row.find("trPr/del") is not None:
                 continue
-            cells = [""] * int(setting(row, "trPr/gridBefore", "0"))
+            texts = [""] * int(setting(row, "trPr/gridBefore", "0"))
             for cell in _children(row, "tc"):
+                column, width = len(texts), int(setting(cell, "tcPr/gridSpan", "1"))
                 merge = cell.find("tcPr/vMerge")
-                continues = merge is not None and attribute(merge, "val") != "restart"
-                above = rows[-1][len(cells) :] if rows else []
-                cells.append(above[0] if continues and above else self._text(cell))
-                cells += [""] * (int(setting(cell, "tcPr/gridSpan", "1")) - 1)
-            rows.append(cells)
-        return tables.table(rows)
+                if merge is not None and attribute(merge, "val") != "restart" and column in tops:
+                    texts.append(rows[tops[column]][column])
+                else:
+                    tops[column] = len(rows)
+                    texts.append(self._text(cell))
+                texts += [""] * (width - 1)
+                if (first := (tops[column], column)) != (last := (len(rows), len(texts) - 1)):
+                    merged[first] = last
+            rows.append(texts)
+        if not rows or table not in self._table_numbers:
+            return tables.table(rows)
+        letters = ["", *map(cells.column_name, range(max(map(len, rows))))]
+        grid = tables.table([letters, *([str(number), *texts] for number, texts in enumerate(rows, 1))])
+        return "\n".join([f"[Table {self._table_numbers[table]}]", grid, *cells.merged_line(merged.items())])
 
     def _inline(self, parent: Element) -> str:
         return "".join(self._piece(child) for child in parent if child.tag not in _UNSEEN)

@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -46,20 +47,25 @@ def _parts(workbook: CalamineWorkbook, layouts: XlsxLayouts | None) -> Iterator[
         yield f"[Sheet {about.name}]"
         if about.visible != SheetVisibleEnum.Visible:
             yield "(hidden)"
+        sheet, layout = _load(workbook, about.name, layouts)
+        yield from _table(sheet, layout)
+        yield from cells.merged_line(layout.merged)
+        yield from (f"[Comment on {cell}] {text}" for cell, text in layout.comments)
+        yield ""
+
+
+def _load(workbook: CalamineWorkbook, name: str, layouts: XlsxLayouts | None) -> tuple[CalamineSheet, SheetLayout]:
+    with ThreadPoolExecutor(1) as beside:  # calamine releases the GIL, so another core can find the layout meanwhile
+        layout = beside.submit(layouts.of, name) if layouts else None
         try:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=layouts is None)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=layouts is None)
         except CalamineError as error:
             if "Cell limit exceeded" not in str(error):
                 raise
             raise TooLarge(
                 "file.too_complex", "A sheet spans too many cells. Delete stray cells far from its data, or split it."
             ) from None
-        layout = layouts.of(about.name) if layouts else SheetLayout(sheet.merged_cell_ranges)
-        yield from _table(sheet, layout)
-        if layout.merged:
-            yield "Merged: " + ", ".join(f"{cells.name(*first)}:{cells.name(*last)}" for first, last in layout.merged)
-        yield from (f"[Comment on {cell}] {text}" for cell, text in layout.comments)
-        yield ""
+        return sheet, layout.result() if layout else SheetLayout(sheet.merged_cell_ranges)
 
 
 def _table(sheet: CalamineSheet, layout: SheetLayout) -> Iterator[str]:
