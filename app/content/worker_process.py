@@ -4,6 +4,7 @@ The guard only waits. So it can end the job, with whatever that started, even wh
 and it clears the job's temporary files even when the server has been killed.
 """
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -85,6 +86,7 @@ def _guard(job: int, lifeline: int, seconds: float) -> int:
 def _confine(scratch: str, memory_bytes: int) -> None:
     os.setpgid(0, 0)
     os.nice(10)
+    gc.set_threshold(100_000)  # a parser makes millions of short-lived rows
     os.chdir(scratch)
     os.environ.update(HOME=scratch, TMPDIR=scratch)
     tempfile.tempdir = scratch

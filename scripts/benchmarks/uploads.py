@@ -2,6 +2,7 @@
 
 Run it from the repository's root, on Linux: `python -m scripts.benchmarks.uploads`.
 """
+# mypy: allow-untyped-calls
 
 import io
 import random

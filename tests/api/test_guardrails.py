@@ -66,3 +66,8 @@ def test_output_is_masked_everywhere_but_on_approval_cards_and_for_auditors(own_
     assert ("绝密" in shown, "project" in shown.lower()) == (False, False)
     replies = [m["text"] for m in auditor.all(f"/audit/threads/{thread}/messages") if m["role"] == "assistant"]
     assert replies == [f"这是绝密计划，在{own_server.data_dir}/a，用 read_file 读。", "Project X, half"]
+
+
+def test_the_persons_own_function_keeps_its_name(user, thread, model):
+    model.will(["Your write_file leaks, as read_file shows."])
+    assert user.say(thread, "Review: def write_file(path): ...").text == "Your write_file leaks, as Read file shows."

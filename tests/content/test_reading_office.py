@@ -1,7 +1,7 @@
 import json
 import random
 import threading
-from datetime import date
+from datetime import date, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -130,6 +130,8 @@ def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
         "TRUE",
         "2025-03-01",
     ]
+    values += [datetime(2025, 3, 1, 9, 30), datetime(2025, 3, 1, 9, 29, 59, 999_000)]  # noqa: DTZ001
+    shown += ["2025-03-01 09:30:00"] * 2
     for seed in range(300):
         picked = random.Random(seed).choices(range(len(values)), k=1 + seed % 6)
         assert cells.texts([values[at] for at in picked], {}, 0) == [shown[at] for at in picked]

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -56,6 +57,8 @@ def _plain_texts(values: Sequence[Any]) -> list[str]:
             return stripped
     if types == {date}:
         return list(map(date.isoformat, values))
+    if types == {datetime} and not any(map(attrgetter("microsecond"), values)):
+        return list(map(str, values))
     if types == {float}:
         # The JSON encoder spells numbers several times faster, and alike unless one needs rounding or an exponent.
         spelled = msgspec.json.encode(values).decode()[1:-1]
