@@ -84,6 +84,17 @@ need_chromium() {
   if can_use_apt; then from_apt chromium fonts-noto-cjk; else uv run playwright install chromium; fi
 }
 
+need_libreoffice() {
+  has soffice && return
+  if can_use_apt; then
+    from_apt libreoffice-writer libreoffice-calc libreoffice-impress
+  elif has brew; then
+    brew install --cask libreoffice
+  else
+    echo "The tests need LibreOffice. Install it, so that soffice is on the PATH." >&2 && return 1
+  fi
+}
+
 need_slapd() {
   local program
   for program in slapd /usr/sbin/slapd /{opt/homebrew,usr/local}/opt/openldap/libexec/slapd "$tools/openldap/libexec/slapd"; do

@@ -28,18 +28,11 @@ class Workspace:
 
     async def store(self, stream: Stream[Thread], data: bytes, document: Document) -> tuple[Content, str]:
         """Returns the content and its opening words. An event may refer to them from then on."""
-        blob, text = await self._put(stream, data), document.text
-        if len(text) <= TEXT_BLOB_CHARACTERS and text.encode() == data:
-            text_blobs = [blob]
-        else:
-            starts = range(0, len(text), TEXT_BLOB_CHARACTERS)
-            text_blobs = [
-                await self._put(stream, text[start : start + TEXT_BLOB_CHARACTERS].encode()) for start in starts
-            ]
+        blob = await self._put(stream, data)
+        text_blobs = [blob if part == data else await self._put(stream, part) for part in document.parts]
         image = await self.store_picture(stream, document.picture) if document.picture else None
-        return Content(blob, len(data), Code(document.media_type), len(text), tuple(text_blobs), image), opening_of(
-            text
-        )
+        content = Content(blob, len(data), Code(document.media_type), document.characters, tuple(text_blobs), image)
+        return content, opening_of(b"".join(document.parts[:1]).decode())
 
     async def store_artifact(
         self, stream: Stream[Thread], name: str, data: bytes, text: str | None = None
@@ -48,11 +41,11 @@ class Workspace:
         if text is not None:
             guessed = mimetypes.guess_type(name)[0] or ""
             known = guessed in ("text/html", "text/markdown", "image/svg+xml", "application/json")
-            return await self.store(stream, data, Document(guessed if known else "text/plain", text))
+            return await self.store(stream, data, Document.of(guessed if known else "text/plain", text))
         try:
             document = await self.reader.read(name, data)
         except Refusal:
-            document = Document("application/octet-stream", "")
+            document = Document.of("application/octet-stream", "")
         return await self.store(stream, data, document)
 
     async def store_picture(self, stream: Stream[Thread], picture: Picture) -> Image:

@@ -100,7 +100,10 @@ class Setups:
         if terms is not self._blocked[0]:
             self._blocked = terms, Blocklist(terms)
         secrets = self._secrets().union(map(str, (thread.id, thread.owner_id, setup.run_id)))
-        return Mask(self._blocked[1], secrets, _TITLES[bool(_CHINESE.search(thread.context.asked[:200]))])
+        asked = thread.context.asked[:20_000]
+        titles = _TITLES[bool(_CHINESE.search(asked[:200]))]
+        # A function in the person's own code may have a tool's name.
+        return Mask(self._blocked[1], secrets, {name: titles[name] for name in titles if f"{name}(" not in asked})
 
 
 def _long(secrets: Iterable[str | None]) -> frozenset[str]:

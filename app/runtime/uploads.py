@@ -6,8 +6,6 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import uuid4
 
-from msgspec.structs import replace
-
 from app.content.reading import Document, Picture, scan_marker
 from app.content.workspace import Workspace
 from app.log.change import Change
@@ -84,4 +82,4 @@ class Uploads(NamedTuple):
         text = document.text
         for number, written in zip(scans, texts, strict=True):
             text = text.replace(scan_marker(number), written or "[This page is a scan that could not be read.]")
-        return replace(document, text=text), unread
+        return Document.of(document.media_type, text), unread

@@ -119,6 +119,8 @@ def _fit(fit: Fit, call: OpenCall, answer: e.ModelAnswered) -> Fit:
     fit = fit if fit.model == model else Fit(model)
     if answer.error_code == compaction.OVERFLOW:
         return replace(fit, overflowed_at=call.weight)
+    if fit.overflowed_at and call.weight >= fit.overflowed_at and not answer.error_code:
+        fit = replace(fit, overflowed_at=None)  # it takes that much after all
     if answer.usage.input_tokens and call.weight:
         return replace(fit, density=tokens.density(answer.usage.input_tokens, call.weight))
     return fit
@@ -211,9 +213,10 @@ def _message_added(event: e.MessageAdded, thread: Thread, version: int) -> Threa
     if attached:
         text += "\n" + prompt.note("Attached: " + ", ".join(attachment.name for attachment in attached))
     message = UserMessage(text, tuple(attachment.image for attachment in attached if attachment.image), version)
+    history = with_user_message(thread.context.history, message)
     return replace(
         thread,
-        context=replace(thread.context, history=with_user_message(thread.context.history, message), asked=text),
+        context=replace(thread.context, history=history, asked=text, just_compacted=False),
         prompts=thread.prompts.push_front(Prompt(event, *(thread.before_run or (version - 1, thread.context)))),
         before_run=None,
         achieved=frozenset(),
