@@ -1,7 +1,7 @@
 """Assembles the routes into one application."""
 
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Self
 
 from litestar import Litestar, Router, get
 from litestar.datastructures import State
@@ -50,8 +50,15 @@ async def check_health(request: Call) -> dict[str, str]:
     return {"status": "ok"}
 
 
+class _MountedOnce(Router):
+    """Litestar copies a router when it mounts it, which for the whole API slows the start."""
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
+
 def create_app(node: Node, streams: OpenStreams) -> Litestar:
-    api = Router(
+    api = _MountedOnce(
         "/api/v1",
         route_handlers=[
             auth.router,
