@@ -3,7 +3,7 @@ import vue from 'eslint-plugin-vue'
 import typescript from 'typescript-eslint'
 
 export default typescript.config(
-  { ignores: ['dist'] },
+  { ignores: ['dist', 'src/api/schema.d.ts'] },
   js.configs.recommended,
   typescript.configs.strict,
   vue.configs['flat/essential'],

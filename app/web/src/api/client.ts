@@ -1,64 +1,83 @@
-import type { Page } from './types'
+import { hasCode, Problem, unreachable } from './problem'
+import type { Body, ItemOf, Method, Page, PathOf, Query, Reply, Schema } from './types'
 
 export const BASE = '/api/v1'
-
-export class Problem extends Error {
-  constructor(
-    readonly code: string,
-    detail: string,
-    readonly status = 0,
-  ) {
-    super(detail)
-  }
-}
+export const CSRF_HEADER = { 'x-requested-with': 'lobster' }
 
 export const hooks = { signedOut: () => {} }
 
-/** An access token that has run out is renewed, and the request sent again. */
-export async function api<T>(method: string, path: string, body?: object, headers: object = {}): Promise<T> {
+function changing<M extends Method>(method: M) {
+  return <Path extends PathOf<M>>(path: Path, body?: Body<M, Path> | FormData, headers?: object) =>
+    request<Reply<M, Path>>(method, path, body ?? undefined, headers)
+}
+
+/** Paths, queries, bodies and replies are checked against the OpenAPI document. A refusal throws a `Problem`. */
+export const api = {
+  get: <Path extends PathOf<'get'>>(path: Path, query?: Query<Path>) =>
+    request<Reply<'get', Path>>('get', withQuery(path, query)),
+  /** Every page of a list. */
+  all: <Path extends PathOf<'get'>>(path: Path, query?: Query<Path>) => everything<ItemOf<Path>>(path, query ?? {}),
+  post: changing('post'),
+  put: changing('put'),
+  patch: changing('patch'),
+  delete: changing('delete'),
+}
+
+/** For a link, a frame or a picture. */
+export function addressOf<Path extends PathOf<'get'>>(path: Path, query?: Query<Path>): string {
+  return BASE + withQuery(path, query)
+}
+
+/** Unchecked, for a path that is only known at run time. */
+export function request<T>(method: Method, path: string, body?: unknown, headers?: object): Promise<T> {
+  return signedIn(() => send<T>(method, path, body, headers))
+}
+
+export async function everything<Item>(path: string, query: object = {}): Promise<Item[]> {
+  const page = await request<Page<Item>>('get', withQuery(path, { limit: 200, ...query }))
+  return page.next ? [...page.items, ...(await everything<Item>(path, { ...query, cursor: page.next }))] : page.items
+}
+
+export function withQuery(path: string, query: unknown): string {
+  const given = Object.entries(query ?? {}).filter(([, value]) => value != null && value !== '')
+  return given.length ? `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : path
+}
+
+/** An access token that has run out is renewed, and the attempt made again. */
+export async function signedIn<T>(attempt: () => Promise<T>): Promise<T> {
   try {
-    return await send(method, path, body, headers)
+    return await attempt()
   } catch (error) {
-    if (!needsSignIn(error)) throw error
+    if (!hasCode(error, 'auth.required')) throw error
     await renew()
-    return send(method, path, body, headers)
+    return attempt()
   }
 }
 
-let renewal: Promise<{ expires_in: number }> | undefined
+let renewal: Promise<Schema<'Session'>> | undefined
 
 /** Callers that come together share one renewal, since a refresh token works once. */
 export function renew() {
-  renewal ??= send<{ expires_in: number }>('POST', '/auth/refresh', {})
+  renewal ??= send<Schema<'Session'>>('post', '/auth/refresh', {})
     .catch((error) => {
-      if (needsSignIn(error)) hooks.signedOut()
+      if (hasCode(error, 'auth.required')) hooks.signedOut()
       throw error
     })
     .finally(() => (renewal = undefined))
   return renewal
 }
 
-function needsSignIn(error: unknown): boolean {
-  return error instanceof Problem && error.code === 'auth.required'
-}
-
-async function send<T>(method: string, path: string, body?: object, headers: object = {}): Promise<T> {
+async function send<T>(method: Method, path: string, body?: unknown, headers: object = {}): Promise<T> {
   const isForm = body instanceof FormData
   const response = await fetch(BASE + path, {
-    method,
-    headers: { ...(isForm ? {} : { 'content-type': 'application/json' }), 'x-requested-with': 'lobster', ...headers },
-    body: isForm ? body : body && JSON.stringify(body),
-  }).catch(() => {
-    throw new Problem('network', 'The server cannot be reached.')
-  })
-  if (response.ok) return (response.status === 204 ? undefined : await response.json()) as T
-  const problem = await response.json().catch(() => ({ code: 'network', detail: response.statusText }))
-  throw new Problem(problem.code, problem.detail, response.status)
-}
-
-export async function everything<T>(path: string, cursor?: string): Promise<T[]> {
-  const page = await api<Page<T>>('GET', `${path}?limit=200${cursor ? `&cursor=${cursor}` : ''}`)
-  return page.next ? [...page.items, ...(await everything<T>(path, page.next))] : page.items
+    method: method.toUpperCase(),
+    headers: { ...(isForm ? {} : { 'content-type': 'application/json' }), ...CSRF_HEADER, ...headers },
+    body: isForm ? body : JSON.stringify(body),
+  }).catch(() => Promise.reject(unreachable()))
+  if (response.status === 204) return undefined as T
+  const reply = await response.json().catch(() => Promise.reject(unreachable())) // a proxy's error page
+  if (response.ok) return reply
+  throw new Problem(reply.code, reply.detail, response.status)
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */

@@ -1,73 +1,40 @@
-export type Role = 'user' | 'admin' | 'auditor'
+// `npm run types` generates the schema from the server's OpenAPI document.
+import type { components, paths } from './schema'
 
-export interface Page<T> {
-  items: T[]
+/** The document calls a field optional if it has a default or may be null, but a reply has every field. */
+type Complete<T> = T extends object ? { [Key in keyof T]-?: Complete<T[Key]> } : T
+
+export type Schema<Name extends keyof components['schemas']> = Complete<components['schemas'][Name]>
+export type Permission = Schema<'Permission'>
+
+export interface Page<Item> {
+  items: Item[]
   next: string | null
 }
 
-export interface Me {
-  id: string
-  username: string
-  display_name: string | null
-  roles: string[]
-  permissions: string[]
-  signed_in_with: string
-  expires_in: number
-  password_reset_at: string | null
-}
+export type Method = 'get' | 'post' | 'put' | 'patch' | 'delete'
 
-export interface Thread {
-  id: string
-  title: string
-  model_id?: string | null
-}
+/** `/threads/{thread_id}` becomes the type of the expression `/threads/${id}`. */
+type Template<Path> = Path extends `${infer Head}{${string}}${infer Tail}` ? `${Head}${string}${Template<Tail>}` : Path
+type Route<M extends Method> = {
+  [Path in keyof paths]: paths[Path] extends Record<M, infer Operation>
+    ? { path: Path extends `/api/v1${infer Rest}` ? Template<Rest> : never; operation: Operation }
+    : never
+}[keyof paths]
+type Matching<Candidate, Path> = Candidate extends { path: infer Own extends Path; operation: infer Operation }
+  ? Path extends Own
+    ? Operation
+    : never
+  : never
+type Operation<M extends Method, Path> = Path extends string ? Matching<Route<M>, Path> : never
+type Json<Carrier> = Carrier extends { content: { 'application/json': infer Value } } ? Value : undefined
 
-export interface ToolCall {
-  id: string
-  name: string
-  arguments: Record<string, unknown>
-}
-
-export interface Message {
-  id: string
-  role: 'user' | 'assistant' | 'tool'
-  text: string
-  status: string
-  reasoning: string
-  tool_calls: ToolCall[]
-}
-
-export interface Transcript extends Page<Message> {
-  frame_id: string
-  active_run_id: string | null
-  last_exit: { exit_reason: string; error_code: string | null; error_message: string } | null
-}
-
-export interface Artifact {
-  id: string
-  name: string
-  version: number
-  size: number
-}
-
-export interface Model {
-  id: string
-  version: number
-  name: string
-  base_url: string
-  model: string
-  api_key: string | null
-  context_window: number | null
-  enabled: boolean
-}
-
-export type Frame =
-  | { event: 'run_started'; run_id: string }
-  | { event: 'user_message'; message_id: string; text: string }
-  | { event: 'assistant_text' | 'reasoning_text'; message_id: string; delta: string }
-  | { event: 'message_amended'; message_id: string; status: string; thought_aloud: number }
-  | { event: 'tool_call'; message_id: string; call_id: string; name: string; arguments: ToolCall['arguments'] }
-  | { event: 'tool_result'; call_id: string; status: string; summary: string }
-  | { event: 'artifact'; id: string }
-  | { event: 'error'; code: string; message: string }
-  | { event: 'run_ended'; run_id: string; exit_reason: string }
+export type PathOf<M extends Method> = Route<M>['path']
+export type Query<Path> = Operation<'get', Path> extends { parameters: { query?: infer Fields } } ? Fields : never
+export type Body<M extends Method, Path> =
+  Operation<M, Path> extends { requestBody: infer Carrier } ? Json<Carrier> : undefined
+export type Reply<M extends Method, Path> =
+  Operation<M, Path> extends { responses: infer Replies }
+    ? Complete<Json<Replies[keyof Replies & (200 | 201 | 202 | 204)]>>
+    : never
+export type ItemOf<Path> = Reply<'get', Path> extends { items: (infer Item)[] } ? Item : never

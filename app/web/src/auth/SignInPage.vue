@@ -2,8 +2,11 @@
 import { ElAlert, ElButton, ElForm, ElFormItem, ElInput } from 'element-plus'
 import { computed, reactive, ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
-import { api, BASE, everything, Problem } from '../api/client'
-import { explain, switchLanguage, t } from '../i18n'
+import { addressOf, api } from '../api/client'
+import { Problem } from '../api/problem'
+import type { Schema } from '../api/types'
+import { explain, t } from '../wording'
+import { switchLanguage } from '../wording/language'
 import { restoreSession } from './session'
 
 const props = defineProps<{ token?: string }>()
@@ -14,16 +17,16 @@ const setupNeeded = ref(Boolean(props.token))
 const settingUp = computed(() => setupNeeded.value && Boolean(props.token))
 const busy = ref(false)
 const failure = ref<unknown>(route.query.error && new Problem(String(route.query.error), t('providerFailed')))
-const providers = ref<{ id: string; name: string; kind: string }[]>([])
+const providers = ref<Schema<'OfferedProvider'>[]>([])
 const next = computed(() => (/^\/[\w/-]{0,200}$/.test(String(route.query.next)) ? String(route.query.next) : '/'))
 
 // A directory needs no button: its people use the form.
-everything<(typeof providers.value)[number]>('/auth/providers').then(
+api.all('/auth/providers').then(
   (all) => (providers.value = all.filter((provider) => provider.kind !== 'directory')),
   (error) => (failure.value = error),
 )
 
-api<{ needed: boolean }>('GET', '/auth/setup').then(
+api.get('/auth/setup').then(
   (setup) => (setupNeeded.value = setup.needed),
   (error) => (failure.value = error),
 )
@@ -31,8 +34,8 @@ api<{ needed: boolean }>('GET', '/auth/setup').then(
 async function submit() {
   busy.value = true
   try {
-    if (settingUp.value) await api('POST', '/auth/setup', { ...form, token: props.token })
-    else await api('POST', '/auth/login', form)
+    if (settingUp.value) await api.post('/auth/setup', { ...form, token: props.token ?? '' })
+    else await api.post('/auth/login', form)
     await restoreSession()
     await router.replace(next.value)
   } catch (error) {
@@ -70,7 +73,7 @@ async function submit() {
       :key="provider.id"
       tag="a"
       size="large"
-      :href="`${BASE}/auth/providers/${provider.id}/start?next=${next}`"
+      :href="addressOf(`/auth/providers/${provider.id}/start`, { next })"
     >
       {{ provider.name }}
     </ElButton>
@@ -90,7 +93,8 @@ h1 {
   display: flex;
   gap: 12px;
   align-items: center;
-  margin: 0;
+  margin: 0 0 8px;
+  font: 600 30px var(--serif);
 }
 main > .el-button {
   margin: 0;

@@ -1,29 +1,32 @@
 import { ref } from 'vue'
 import { api, hooks, renew } from '../api/client'
-import type { Me, Role } from '../api/types'
+import { hasCode } from '../api/problem'
+import type { Permission, Schema } from '../api/types'
 
-const ENTRANCES: Record<string, string> = { user: 'chat:use', admin: 'system:manage', auditor: 'audit:read' }
 const RENEW_AHEAD_MS = 120_000
 
-export const me = ref<Me>()
+export const me = ref<Schema<'Me'>>()
 let expiresAt = 0
 
 hooks.signedOut = () => (me.value = undefined)
 
-/** Takes a permission code, or a built-in role for the permission that opens its pages. */
-export function may(need: Role | `${string}:${string}`): boolean {
-  return me.value?.permissions.includes(ENTRANCES[need] ?? need) ?? false
+export function may(permission: Permission): boolean {
+  return me.value?.permissions.includes(permission) ?? false
 }
 
 export async function restoreSession() {
-  me.value = await api<Me>('GET', '/auth/me').catch(() => undefined)
+  me.value = await api.get('/auth/me').catch((error) => {
+    if (hasCode(error, 'auth.required')) return undefined
+    throw error
+  })
   expiresAt = Date.now() + 1000 * (me.value?.expires_in ?? 0)
 }
 
+/** Starts the page afresh, so that the next person finds nothing of this one in it. */
 export async function signOut() {
-  await api('POST', '/auth/logout')
+  await api.post('/auth/logout')
   sessionStorage.clear()
-  me.value = undefined
+  location.replace('/')
 }
 
 // A link or a picture cannot renew the token when it is refused, so that is done ahead of time.
