@@ -5,7 +5,7 @@ import { t } from '../wording'
 import WhenLoaded from './WhenLoaded.vue'
 
 defineProps<{ paged: Paged<Item> }>()
-defineSlots<{ default(props: { items: Item[] }): unknown; empty(): unknown }>()
+defineSlots<{ default(props: { items: Item[] }): unknown; empty?(): unknown }>()
 </script>
 
 <template>

@@ -1,5 +1,6 @@
 import type { Token } from 'markdown-it'
 import { h, type VNodeChild } from 'vue'
+import CitationMark from './CitationMark.vue'
 import CodeBlock from './CodeBlock.vue'
 import MathsFormula from './MathsFormula.vue'
 
@@ -46,9 +47,11 @@ function leaf(token: Token): VNodeChild {
       return h(CodeBlock, { code: token.content.replace(/\n$/, ''), language: token.info.trim().split(' ')[0] ?? '' })
     case 'maths':
       return h(MathsFormula, { tex: token.content, display: token.block })
+    case 'citation':
+      return h(CitationMark, { mark: token.content })
     case 'image': // loading it could carry a conversation to another server, so it is a link
       return h('a', { href: token.attrGet('src'), ...ELSEWHERE }, token.content || String(token.attrGet('src')))
-    default:
-      return token.content
+    default: // a table's cell has no other way to break a line
+      return token.content.split(/<br ?\/?>/).flatMap((line, index) => (index ? [h('br'), line] : line))
   }
 }

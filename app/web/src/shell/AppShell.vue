@@ -1,7 +1,9 @@
 <script setup lang="ts">
 import { Expand } from '@element-plus/icons-vue'
 import { nextTick, ref, watch } from 'vue'
-import { useRoute } from 'vue-router'
+import { useRoute, useRouter } from 'vue-router'
+import { drawAttention } from '../activity/attention'
+import { may } from '../auth/session'
 import IconButton from '../components/IconButton.vue'
 import { t } from '../wording'
 import SideBar from './SideBar.vue'
@@ -10,6 +12,7 @@ const route = useRoute()
 const menuOpen = ref(false)
 const main = ref<HTMLElement>()
 watch(route, () => (menuOpen.value = false))
+if (may('chat:use')) drawAttention(useRouter())
 
 async function skipToContent() {
   menuOpen.value = false

@@ -1,0 +1,23 @@
+<script setup lang="ts">
+import { api } from '../../api/client'
+import { useLoaded } from '../../api/loading'
+import { Problem } from '../../api/problem'
+import PageFrame from '../../components/PageFrame.vue'
+import WhenLoaded from '../../components/WhenLoaded.vue'
+import { t } from '../wording'
+import AgentForm from './AgentForm.vue'
+
+const { agentId } = defineProps<{ agentId: string }>()
+const agent = useLoaded(async () => {
+  if (agentId === 'new') return null
+  const found = await api.get(`/agents/${agentId}`)
+  if ('system_prompt' in found) return found
+  throw new Problem('auth.forbidden', 'Only its owner can edit an agent.')
+})
+</script>
+
+<template>
+  <PageFrame :title="agent.value?.name ?? t('newAgent')">
+    <WhenLoaded v-slot="{ value }" :loaded="agent"><AgentForm :agent="value" /></WhenLoaded>
+  </PageFrame>
+</template>
