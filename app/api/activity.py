@@ -9,7 +9,7 @@ from app.api.call import USER, Call
 from app.api.paging import shaped
 from domain.thread.events import ExitReason
 from domain.thread.pending import approver_key
-from projections import activity, pending_requests
+from projections import activity, pending_requests, submissions
 from projections.tables import Window
 
 _THREADS = 30
@@ -36,6 +36,7 @@ async def get_activity(request: Call) -> Activity:
     waiting = [
         await pending_requests.open_for(pool, user.id, None, _WAITING),
         await pending_requests.open_to_approve(pool, user.id, list(map(approver_key, user.value.roles)), _WAITING),
+        await submissions.listed(pool, user.id, "approver", True, _WAITING),
     ]
     return Activity([shaped(ThreadActivity, row) for row in runs], [row["id"] for one in waiting for row in one.items])
 

@@ -2,6 +2,7 @@
 import { addressOf } from '../../api/client'
 import type { Schema } from '../../api/types'
 import FileText from './FileText.vue'
+import HtmlPreview from './HtmlPreview.vue'
 
 const { file, version } = defineProps<{ file: Schema<'File'>; version: number }>()
 const src = addressOf(`/files/${file.id}/preview`, { version })
@@ -9,8 +10,8 @@ const isPicture = /^image\/(png|jpeg|gif|webp|bmp|svg\+xml)$/.test(file.media_ty
 </script>
 
 <template>
-  <iframe v-if="file.media_type === 'text/html'" :src :title="file.name" sandbox="allow-scripts" />
-  <!-- Browsers show no PDF in a frame that has the attribute `sandbox`. -->
+  <HtmlPreview v-if="file.media_type === 'text/html'" :src :title="file.name" />
+  <!-- The reply's own policy sandboxes it. -->
   <iframe v-else-if="file.media_type === 'application/pdf'" :src="`${src}#navpanes=0&view=FitH`" :title="file.name" />
   <img v-else-if="isPicture" :src :alt="file.name" />
   <FileText v-else :file :version />
@@ -20,7 +21,6 @@ const isPicture = /^image\/(png|jpeg|gif|webp|bmp|svg\+xml)$/.test(file.media_ty
 iframe {
   flex: 1;
   border: 0;
-  background: #fff; /* a page that names no colours expects this one */
 }
 img {
   min-height: 0;

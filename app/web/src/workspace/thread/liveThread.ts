@@ -61,7 +61,7 @@ function openThread(id: string) {
   /** Asking for the thread renews a token that has run out, and tells if the thread is gone. */
   function noteConnection(open: boolean) {
     connected.value = open
-    if (!open) api.get(`/threads/${id}`).catch((error) => isGone(error) && load())
+    if (!open) api.get(`/threads/${id}`).catch((error) => (isGone(error) ? load() : undefined))
   }
 
   async function load() {

@@ -76,6 +76,7 @@ export const en = {
   versions: 'Version',
   compare: 'Compare with the version before',
   noPreview: 'This file has no preview. Download it to open it.',
+  scriptsNotRun: 'This page has scripts, which are not run here.',
   partShown: 'These are the first {count} characters. Download the file for the rest.',
 
   inbox: 'Inbox',

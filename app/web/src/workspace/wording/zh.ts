@@ -79,6 +79,7 @@ export const zh: Chinese<typeof en> = {
   versions: '版本',
   compare: '与上一版比较',
   noPreview: '此文件无法预览，请下载后打开。',
+  scriptsNotRun: '此页面含有脚本，预览时不会运行。',
   partShown: '仅显示前 {count} 个字符，完整内容请下载查看。',
 
   inbox: '待办',
