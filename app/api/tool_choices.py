@@ -18,7 +18,7 @@ class ToolChoice(Struct):
 @get("/tools")
 async def list_tool_choices() -> Page[ToolChoice]:
     """Naming one grants nothing: an agent has only those of them that its user has."""
-    return Page([ToolChoice(tool.name, tool.title, tool.title_zh) for tool in BUILT_IN.values()])
+    return Page([ToolChoice(name, *tool.titles) for name, tool in BUILT_IN.items()])
 
 
 router = Router("/", route_handlers=[list_tool_choices], opt=needs(Permission.AGENT_CREATE), tags=["Agents"])

@@ -19,7 +19,8 @@ _AXE = Path(__file__).parents[2] / "app/web/node_modules/axe-core/axe.min.js"
 _VIOLATIONS = """async () => (await axe.run({iframes: false, resultTypes: ['violations']})).violations
     .filter(found => ['serious', 'critical'].includes(found.impact))
     .flatMap(found => found.nodes.map(node => `${found.id}: ${node.html} ${node.failureSummary}`))"""
-_SETTLED = "Promise.allSettled(document.getAnimations().filter(a => a.effect.getTiming().iterations < 2).map(a => a.finished))"
+_SETTLED = """Promise.allSettled(
+    document.getAnimations().filter(one => one.effect.getTiming().iterations < 2).map(one => one.finished))"""
 
 
 @contextmanager

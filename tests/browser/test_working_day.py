@@ -187,6 +187,7 @@ def test_an_agent_of_ones_own_and_a_memory_reach_the_model(desk, model):
     page.get_by_label("Description").fill("Turns notes into minutes.")
     page.get_by_label("Instructions").fill("List every decision.")
     page.get_by_label("Suggested first messages").fill("Draft the finance minutes")
+    expect(page.get_by_label("Tools")).to_be_visible()
     look(page, "agent-editor")
     button(page, "Save").click()
     expect(page.get_by_role("listitem")).to_contain_text("Minute taker")

@@ -32,19 +32,26 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
 <template>
   <SettingRow :title="t('apiTokens')" :hint="t('apiTokensHint')">
     <ElButton tag="a" href="/docs" target="_blank" text>{{ t('apiReference') }}</ElButton>
-    <ElButton @click="form = { name: '', scopes: may('chat:use') ? ['chat:use'] : [], expires_in_days: 30 }">{{ t('newToken') }}</ElButton>
+    <ElButton @click="form = { name: '', scopes: may('chat:use') ? ['chat:use'] : [], expires_in_days: 30 }">{{
+      t('newToken')
+    }}</ElButton>
     <div class="tokens">
       <WhenLoaded v-slot="{ value }" :loaded="tokens">
         <div v-for="token in value" :key="token.id" class="card">
           <div class="row">
             <div class="grow">
               {{ token.name }}
-              <div class="faint">{{ t('validUntil', { date: date(token.expires_at) }) }} · {{ token.scopes.join(', ') }}</div>
+              <div class="faint">
+                {{ t('validUntil', { date: date(token.expires_at) }) }} · {{ token.scopes.join(', ') }}
+              </div>
             </div>
             <IconButton :icon="Delete" :label="t('remove')" @click="remove.run(token)" />
           </div>
           <template v-if="made?.id === token.id && made.token">
-            <div class="row"><code class="grow">{{ made.token }}</code><CopyButton :text="made.token" /></div>
+            <div class="row">
+              <code class="grow">{{ made.token }}</code
+              ><CopyButton :text="made.token" />
+            </div>
             <strong class="faint">{{ t('shownOnce') }}</strong>
           </template>
         </div>
@@ -52,7 +59,9 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
     </div>
     <FormDialog v-if="form" :title="t('newToken')" :submit @close="form = undefined">
       <ElFormItem :label="t('name')"><ElInput v-model="form.name" required /></ElFormItem>
-      <ElFormItem :label="t('days')"><ElInput v-model.number="form.expires_in_days" type="number" min="1" required /></ElFormItem>
+      <ElFormItem :label="t('days')"
+        ><ElInput v-model.number="form.expires_in_days" type="number" min="1" required
+      /></ElFormItem>
       <ElFormItem :label="t('scopes')">
         <ElCheckboxGroup v-model="form.scopes">
           <ElCheckbox v-for="scope in me?.permissions" :key="scope" :value="scope">{{ scope }}</ElCheckbox>

@@ -15,13 +15,21 @@ const disconnect = useAction(() => api.delete('/oa/account').then(account.reload
 </script>
 
 <template>
-  <SettingRow v-if="account.value?.url" :title="t('documentSystem')" :hint="account.value.username ?? t('credential.unset')">
+  <SettingRow
+    v-if="account.value?.url"
+    :title="t('documentSystem')"
+    :hint="account.value.username ?? t('credential.unset')"
+  >
     <ElButton v-if="account.value.username" text @click="disconnect.run">{{ t('disconnect') }}</ElButton>
-    <ElButton @click="form = { url: account.value.url, username: account.value.username ?? '', password: '' }">{{ t('connect') }}</ElButton>
+    <ElButton @click="form = { url: account.value.url, username: account.value.username ?? '', password: '' }">{{
+      t('connect')
+    }}</ElButton>
     <FormDialog v-if="form" :title="t('documentSystem')" :submit @close="form = undefined">
       <p class="faint">{{ t('sentOnlyTo', { address: form.url }) }}</p>
       <ElFormItem :label="t('username')"><ElInput v-model="form.username" autocomplete="off" required /></ElFormItem>
-      <ElFormItem :label="t('password')"><ElInput v-model="form.password" type="password" autocomplete="new-password" required /></ElFormItem>
+      <ElFormItem :label="t('password')"
+        ><ElInput v-model="form.password" type="password" autocomplete="new-password" required
+      /></ElFormItem>
     </FormDialog>
   </SettingRow>
 </template>

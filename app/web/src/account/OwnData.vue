@@ -10,7 +10,12 @@ const retention = useLoaded(() => api.get('/me/retention'))
 const hint = computed(() => {
   if (!retention.value) return undefined
   const { deleted_thread_days: deleted, idle_thread_days: idle } = retention.value
-  return [deleted === null ? t('deletedKept') : t('deletedErased', { days: deleted }), idle && t('idleErased', { days: idle })].filter(Boolean).join(' ')
+  return [
+    deleted === null ? t('deletedKept') : t('deletedErased', { days: deleted }),
+    idle && t('idleErased', { days: idle }),
+  ]
+    .filter(Boolean)
+    .join(' ')
 })
 </script>
 

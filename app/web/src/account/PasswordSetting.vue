@@ -26,7 +26,14 @@ async function submit() {
         <ElInput v-model="form.current_password" type="password" autocomplete="current-password" required />
       </ElFormItem>
       <ElFormItem :label="t('newPassword')">
-        <ElInput v-model="form.new_password" type="password" autocomplete="new-password" :placeholder="t('passwordRule')" :minlength="8" required />
+        <ElInput
+          v-model="form.new_password"
+          type="password"
+          autocomplete="new-password"
+          :placeholder="t('passwordRule')"
+          :minlength="8"
+          required
+        />
       </ElFormItem>
     </FormDialog>
   </SettingRow>

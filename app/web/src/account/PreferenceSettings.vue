@@ -12,10 +12,14 @@ const ask = async () => (permission.value = await Notification.requestPermission
 </script>
 
 <template>
-  <SettingRow :title="t('language')"><ElButton @click="switchLanguage">{{ t('otherLanguage') }}</ElButton></SettingRow>
+  <SettingRow :title="t('language')"
+    ><ElButton @click="switchLanguage">{{ t('otherLanguage') }}</ElButton></SettingRow
+  >
   <SettingRow :title="t('appearance')">
     <div class="row">
-      <button v-for="one in THEMES" :key="one" class="chip" :aria-pressed="theme === one" @click="theme = one">{{ t(`theme.${one}`) }}</button>
+      <button v-for="one in THEMES" :key="one" class="chip" :aria-pressed="theme === one" @click="theme = one">
+        {{ t(`theme.${one}`) }}
+      </button>
     </div>
   </SettingRow>
   <SettingRow :title="t('notifications')" :hint="t(`notifications.${permission}`)">

@@ -28,7 +28,15 @@ async function attempt() {
 </script>
 
 <template>
-  <ElDialog :model-value="true" :title :width align-center append-to-body :close-on-click-modal="false" @close="emit('close')">
+  <ElDialog
+    :model-value="true"
+    :title
+    :width
+    align-center
+    append-to-body
+    :close-on-click-modal="false"
+    @close="emit('close')"
+  >
     <ElForm label-position="top" @submit.prevent="attempt">
       <slot />
       <ElAlert v-if="failure" type="error" :title="explain(failure)" :closable="false" />

@@ -5,7 +5,14 @@ defineProps<{ icon: Component; label: string; href?: string }>()
 </script>
 
 <template>
-  <component :is="href ? 'a' : 'button'" :href :type="href ? undefined : 'button'" class="icon-button" :aria-label="label" :title="label">
+  <component
+    :is="href ? 'a' : 'button'"
+    :href
+    :type="href ? undefined : 'button'"
+    class="icon-button"
+    :aria-label="label"
+    :title="label"
+  >
     <component :is="icon" class="icon" aria-hidden="true" />
   </component>
 </template>

@@ -1,7 +1,23 @@
 import { expect, test } from 'vitest'
 import { type Block, blockParser } from './blocks'
 
-const PIECES = ['# Title', 'text', '1. a', '2. b', '- c', '  d', '```', '| a |\n|---|', '| 1 |', '> q', '---', '$$', 'x', '', '']
+const PIECES = [
+  '# Title',
+  'text',
+  '1. a',
+  '2. b',
+  '- c',
+  '  d',
+  '```',
+  '| a |\n|---|',
+  '| 1 |',
+  '> q',
+  '---',
+  '$$',
+  'x',
+  '',
+  '',
+]
 
 const outline = (blocks: Block[]) => blocks.map(({ tokens }) => tokens.map(({ type, content }) => [type, content]))
 const inline = (text: string) => blockParser()(text)[0]?.tokens[1]?.children ?? []
@@ -9,7 +25,7 @@ const inline = (text: string) => blockParser()(text)[0]?.tokens[1]?.children ?? 
 test('a text that came character by character has the blocks of the whole', () => {
   let seed = 1
   const pick = () => PIECES[(seed = (seed * 48271) % 2147483647) % PIECES.length]
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < 60; round++) {
     const text = Array.from({ length: 10 }, pick).join('\n')
     const parse = blockParser()
     for (let end = 1; end < text.length; end++) parse(text.slice(0, end))

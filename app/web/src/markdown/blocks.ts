@@ -4,7 +4,11 @@ import { citations } from './citations'
 import { maths } from './maths'
 
 // Raw HTML stays text. So does a link's definition, which would otherwise vanish and change blocks far from it.
-const markdown = new MarkdownIt({ html: false, breaks: true }).use(cjkFriendly).use(maths).use(citations).disable('reference')
+const markdown = new MarkdownIt({ html: false, breaks: true })
+  .use(cjkFriendly)
+  .use(maths)
+  .use(citations)
+  .disable('reference')
 
 /** A top-level part of a text: a paragraph, a list, a table. */
 export interface Block {

@@ -24,7 +24,13 @@ async function skipToContent() {
 <template>
   <div class="shell" @keydown.esc="menuOpen = false">
     <button class="skip" @click="skipToContent">{{ t('skipToContent') }}</button>
-    <IconButton class="menu" :icon="Expand" :label="t('menu')" :aria-expanded="menuOpen" @click="menuOpen = !menuOpen" />
+    <IconButton
+      class="menu"
+      :icon="Expand"
+      :label="t('menu')"
+      :aria-expanded="menuOpen"
+      @click="menuOpen = !menuOpen"
+    />
     <div v-if="menuOpen" class="veil" @click="menuOpen = false" />
     <SideBar class="side" :class="{ open: menuOpen }" />
     <main ref="main" tabindex="-1"><RouterView :key="route.path" /></main>

@@ -13,7 +13,11 @@ const status = computed(() => result?.status ?? 'waiting')
 </script>
 
 <template>
-  <FoldedStep :icon="ICONS[status] ?? Clock" :title="inPlainWords(call.name, call.arguments)" :warning="wording(`result.${status}`)">
+  <FoldedStep
+    :icon="ICONS[status] ?? Clock"
+    :title="inPlainWords(call.name, call.arguments)"
+    :warning="wording(`result.${status}`)"
+  >
     <FieldList :fields="call.arguments" />
     <pre v-if="result?.text" class="verbatim">{{ result.text }}</pre>
   </FoldedStep>

@@ -29,7 +29,9 @@ const forget = useAction(async (id: string) => {
 
 <template>
   <PageFrame :title="t('memory')" :hint="t('memoryHint')">
-    <template #actions><ElButton type="primary" @click="editing = { text: '' }">{{ t('add') }}</ElButton></template>
+    <template #actions
+      ><ElButton type="primary" @click="editing = { text: '' }">{{ t('add') }}</ElButton></template
+    >
     <PagedList :paged="memories">
       <template #default="{ items }">
         <ul class="ruled">
@@ -38,7 +40,12 @@ const forget = useAction(async (id: string) => {
               <p class="verbatim">{{ text }}</p>
               <span class="faint">{{ date(updated_at) }}</span>
             </div>
-            <IconButton v-if="thread_id" :icon="ChatLineRound" :label="t('openThread')" :href="`#/threads/${thread_id}`" />
+            <IconButton
+              v-if="thread_id"
+              :icon="ChatLineRound"
+              :label="t('openThread')"
+              :href="`#/threads/${thread_id}`"
+            />
             <IconButton :icon="Edit" :label="t('edit')" @click="editing = { id, text }" />
             <IconButton :icon="Delete" :label="t('forget')" @click="forget.run(id)" />
           </li>
@@ -47,7 +54,9 @@ const forget = useAction(async (id: string) => {
       <template #empty><EmptyState :icon="Notebook" :title="t('noMemories')" :hint="t('noMemoriesHint')" /></template>
     </PagedList>
     <FormDialog v-if="editing" :title="t('memory')" :submit="save" @close="editing = undefined">
-      <ElFormItem :label="t('toRemember')"><ElInput v-model="editing.text" type="textarea" :rows="4" required /></ElFormItem>
+      <ElFormItem :label="t('toRemember')"
+        ><ElInput v-model="editing.text" type="textarea" :rows="4" required
+      /></ElFormItem>
     </FormDialog>
   </PageFrame>
 </template>

@@ -26,7 +26,9 @@ const add = useAction(async (files: File[]) => {
   await api.post('/skills', form).then(skills.reload)
 })
 const show = useAction(async ({ id }: Skill) => (shown.value = await api.get(`/skills/${id}`)))
-const toggle = useAction(({ id, enabled }: Skill) => api.patch(`/skills/${id}`, { enabled: !enabled }).then(skills.reload))
+const toggle = useAction(({ id, enabled }: Skill) =>
+  api.patch(`/skills/${id}`, { enabled: !enabled }).then(skills.reload),
+)
 const remove = useAction(async ({ id, name }: Skill) => {
   if (await confirmed(t('confirmRemove', { name }))) await api.delete(`/skills/${id}`).then(skills.reload)
 })
@@ -42,8 +44,8 @@ const remove = useAction(async ({ id, name }: Skill) => {
     <WhenLoaded :loaded="skills">
       <template #default="{ value }">
         <ul class="ruled">
-          <li v-for="skill in value" :key="skill.id" class="row wrap">
-            <div class="grow about">
+          <li v-for="skill in value" :key="skill.id" class="row">
+            <div class="grow">
               <strong>{{ skill.name }}</strong> <span class="faint">{{ t(`scope.${skill.scope}`) }}</span>
               <div class="faint">{{ skill.description }}</div>
             </div>
@@ -52,21 +54,27 @@ const remove = useAction(async ({ id, name }: Skill) => {
               <IconButton :icon="Delete" :label="t('remove')" @click="remove.run(skill)" />
             </template>
             <IconButton :icon="View" :label="t('view')" @click="show.run(skill)" />
-            <IconButton :icon="Download" :label="t('download')" :href="addressOf(`/skills/${skill.id}/download`)" download />
+            <IconButton
+              :icon="Download"
+              :label="t('download')"
+              :href="addressOf(`/skills/${skill.id}/download`)"
+              download
+            />
           </li>
         </ul>
       </template>
       <template #empty><EmptyState :icon="MagicStick" :title="t('noSkills')" /></template>
     </WhenLoaded>
-    <ElDialog v-if="shown" :model-value="true" :title="shown.name" :width="720" append-to-body @close="shown = undefined">
+    <ElDialog
+      v-if="shown"
+      :model-value="true"
+      :title="shown.name"
+      :width="720"
+      append-to-body
+      @close="shown = undefined"
+    >
       <MarkdownText :text="shown.body" />
       <p class="faint">{{ shown.files.join(' · ') }}</p>
     </ElDialog>
   </PageFrame>
 </template>
-
-<style scoped>
-.about {
-  flex-basis: 280px;
-}
-</style>

@@ -16,7 +16,9 @@ const usage = useLoaded(() => api.get('/usage'))
         <li v-for="period in ['today', 'this_month'] as const" :key="period" class="card">
           <div class="faint">{{ t(period) }}</div>
           <span class="figure">{{ number(value[period].tokens) }}</span> <span class="faint">{{ t('tokens') }}</span>
-          <div class="faint">{{ t('usageDetail', { runs: number(value[period].runs), calls: number(value[period].calls) }) }}</div>
+          <div class="faint">
+            {{ t('usageDetail', { runs: number(value[period].runs), calls: number(value[period].calls) }) }}
+          </div>
         </li>
       </ul>
       <h2 class="section">{{ t('budgets') }}</h2>
@@ -24,7 +26,10 @@ const usage = useLoaded(() => api.get('/usage'))
       <ul v-else class="ruled">
         <li v-for="(budget, index) in value.budgets" :key="index">
           <div class="row wrap">
-            <span class="grow">{{ t(budget.department_id ? 'myDepartment' : 'scope.personal') }} · {{ t(`period.${budget.period}`) }}</span>
+            <span class="grow"
+              >{{ t(budget.department_id ? 'myDepartment' : 'scope.personal') }} ·
+              {{ t(`period.${budget.period}`) }}</span
+            >
             {{ number(budget.used) }} / {{ number(budget.limit) }}
           </div>
           <progress :value="budget.used" :max="budget.limit" :aria-label="t(`period.${budget.period}`)" />

@@ -32,7 +32,11 @@ export const routes: RouteRecordRaw[] = [
     meta: { label: () => t('knowledge'), icon: Collection },
   },
   { path: '/knowledge/:baseId', component: () => import('./knowledge/BasePage.vue'), props: true },
-  { path: '/skills', component: () => import('./SkillsPage.vue'), meta: { label: () => t('skills'), icon: MagicStick } },
+  {
+    path: '/skills',
+    component: () => import('./SkillsPage.vue'),
+    meta: { label: () => t('skills'), icon: MagicStick },
+  },
   { path: '/memory', component: () => import('./MemoryPage.vue'), meta: { label: () => t('memory'), icon: Notebook } },
   { path: '/usage', component: () => import('./UsagePage.vue'), meta: { label: () => t('usage'), icon: Odometer } },
 ]

@@ -14,12 +14,19 @@ defineProps<{ agent: Schema<'ListedAgent'> }>()
     <div class="row">
       <AgentIcon :agent />
       <div class="grow">
-        <RouterLink class="whole" :to="agent.status === 'archived' ? `/agents/${agent.id}` : `/?agent=${agent.id}`">{{ agent.name }}</RouterLink>
+        <RouterLink class="whole" :to="agent.status === 'archived' ? `/agents/${agent.id}` : `/?agent=${agent.id}`">{{
+          agent.name
+        }}</RouterLink>
         <div class="faint clipped">
           {{ [agent.status !== 'published' && t(`agent.${agent.status}`), ...agent.tags].filter(Boolean).join(' · ') }}
         </div>
       </div>
-      <IconButton v-if="agent.owner_id === me?.id && may('agent:create')" :icon="Edit" :label="t('edit')" :href="`#/agents/${agent.id}`" />
+      <IconButton
+        v-if="agent.owner_id === me?.id && may('agent:create')"
+        :icon="Edit"
+        :label="t('edit')"
+        :href="`#/agents/${agent.id}`"
+      />
     </div>
     <p class="faint">{{ agent.description }}</p>
   </li>

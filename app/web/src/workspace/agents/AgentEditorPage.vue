@@ -5,13 +5,13 @@ import { Problem } from '../../api/problem'
 import PageFrame from '../../components/PageFrame.vue'
 import WhenLoaded from '../../components/WhenLoaded.vue'
 import { t } from '../wording'
-import AgentForm from './AgentForm.vue'
+import AgentForm, { type OwnAgent } from './AgentForm.vue'
 
 const { agentId } = defineProps<{ agentId: string }>()
 const agent = useLoaded(async () => {
   if (agentId === 'new') return null
   const found = await api.get(`/agents/${agentId}`)
-  if ('system_prompt' in found) return found
+  if ('system_prompt' in found) return found as OwnAgent
   throw new Problem('auth.forbidden', 'Only its owner can edit an agent.')
 })
 </script>

@@ -1,17 +1,27 @@
 <script setup lang="ts">
-import { ElButton, ElForm, ElFormItem, ElInput, ElInputTag, ElOption, ElRadio, ElRadioGroup, ElSelect } from 'element-plus'
+import {
+  ElButton,
+  ElForm,
+  ElFormItem,
+  ElInput,
+  ElInputTag,
+  ElOption,
+  ElRadio,
+  ElRadioGroup,
+  ElSelect,
+} from 'element-plus'
 import { reactive } from 'vue'
 import { useRouter } from 'vue-router'
 import { api } from '../../api/client'
 import { useAction, useLoaded } from '../../api/loading'
-import type { Reply } from '../../api/types'
+import type { Schema } from '../../api/types'
 import { may, me } from '../../auth/session'
 import { confirmed } from '../../report'
 import { language } from '../../wording/language'
 import { t } from '../wording'
 import SomeOrAll from './SomeOrAll.vue'
 
-type OwnAgent = Extract<Reply<'get', `/agents/${string}`>, { system_prompt: string }>
+export type OwnAgent = Schema<'AgentChanges'> & { id: string }
 
 const { agent } = defineProps<{ agent: OwnAgent | null }>()
 const router = useRouter()
@@ -70,9 +80,17 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
     </div>
     <ElFormItem :label="t('description')"><ElInput v-model="form.description" maxlength="1000" /></ElFormItem>
     <ElFormItem :label="t('instructions')">
-      <ElInput v-model="form.system_prompt" type="textarea" :autosize="{ minRows: 5 }" :placeholder="t('instructionsHint')" required />
+      <ElInput
+        v-model="form.system_prompt"
+        type="textarea"
+        :autosize="{ minRows: 5 }"
+        :placeholder="t('instructionsHint')"
+        required
+      />
     </ElFormItem>
-    <ElFormItem :label="t('starters')"><ElInput v-model="form.starters" type="textarea" :autosize="{ minRows: 2 }" /></ElFormItem>
+    <ElFormItem :label="t('starters')"
+      ><ElInput v-model="form.starters" type="textarea" :autosize="{ minRows: 2 }"
+    /></ElFormItem>
     <div class="pair">
       <ElFormItem :label="t('tags')"><ElInputTag v-model="form.tags" :max="20" /></ElFormItem>
       <ElFormItem :label="t('model')">
@@ -86,9 +104,24 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
         :placeholder="t(agent?.tools?.length === 0 ? 'none' : 'all')"
         :options="tools.value?.map((tool) => ({ id: tool.name, name: language === 'zh' ? tool.title_zh : tool.title }))"
       />
-      <SomeOrAll v-model="form.skill_ids" :label="t('skills')" :placeholder="t(agent?.skill_ids?.length === 0 ? 'none' : 'all')" :options="skills.value" />
-      <SomeOrAll v-model="form.knowledge_base_ids" :label="t('knowledge')" :placeholder="t('none')" :options="bases.value" />
-      <SomeOrAll v-model="form.mcp_server_ids" :label="t('services')" :placeholder="t('none')" :options="servers.value" />
+      <SomeOrAll
+        v-model="form.skill_ids"
+        :label="t('skills')"
+        :placeholder="t(agent?.skill_ids?.length === 0 ? 'none' : 'all')"
+        :options="skills.value"
+      />
+      <SomeOrAll
+        v-model="form.knowledge_base_ids"
+        :label="t('knowledge')"
+        :placeholder="t('none')"
+        :options="bases.value"
+      />
+      <SomeOrAll
+        v-model="form.mcp_server_ids"
+        :label="t('services')"
+        :placeholder="t('none')"
+        :options="servers.value"
+      />
     </div>
     <div class="pair">
       <ElFormItem v-if="may('agent:share')" :label="t('visibility')">
@@ -101,7 +134,9 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
       </ElFormItem>
       <ElFormItem :label="t('state')">
         <ElRadioGroup v-model="form.status">
-          <ElRadio v-for="status in ['published', 'draft', 'archived'] as const" :key="status" :value="status">{{ t(`agent.${status}`) }}</ElRadio>
+          <ElRadio v-for="status in ['published', 'draft', 'archived'] as const" :key="status" :value="status">{{
+            t(`agent.${status}`)
+          }}</ElRadio>
         </ElRadioGroup>
       </ElFormItem>
     </div>

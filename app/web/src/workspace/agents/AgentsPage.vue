@@ -26,15 +26,30 @@ const agents = usePaged((cursor) => api.get('/agents', { q: q.value, tag: tag.va
       <ElButton v-if="may('agent:create')" type="primary" tag="a" href="#/agents/new">{{ t('newAgent') }}</ElButton>
     </template>
     <div class="row wrap">
-      <ElInput v-model="typed" :prefix-icon="Search" :placeholder="t('search')" :aria-label="t('searchAgents')" maxlength="200" clearable />
+      <ElInput
+        v-model="typed"
+        :prefix-icon="Search"
+        :placeholder="t('search')"
+        :aria-label="t('searchAgents')"
+        maxlength="200"
+        clearable
+      />
       <button class="chip" :aria-pressed="mine" @click="mine = !mine">{{ t('mine') }}</button>
-      <button v-for="{ name } in tags.value?.items" :key="name" class="chip" :aria-pressed="tag === name" @click="tag = tag === name ? '' : name">
+      <button
+        v-for="{ name } in tags.value?.items"
+        :key="name"
+        class="chip"
+        :aria-pressed="tag === name"
+        @click="tag = tag === name ? '' : name"
+      >
         {{ name }}
       </button>
     </div>
     <PagedList :paged="agents">
       <template #default="{ items }">
-        <ul class="tiles"><AgentCard v-for="agent in items" :key="agent.id" :agent /></ul>
+        <ul class="tiles">
+          <AgentCard v-for="agent in items" :key="agent.id" :agent />
+        </ul>
       </template>
       <template #empty><EmptyState :icon="Service" :title="t(q || tag ? 'nothingFound' : 'noAgents')" /></template>
     </PagedList>

@@ -30,7 +30,9 @@ const field = ref<InstanceType<typeof ElInput>>()
 const threadId = async () => (draft.threadId ??= await props.thread())
 
 const { uploads, add } = useUploads(async (file, onProgress, signal) => {
-  const { id, name, unread_pages } = await upload(`/threads/${await threadId()}/files`, file, onProgress, signal).catch(forgetIfGone)
+  const { id, name, unread_pages } = await upload(`/threads/${await threadId()}/files`, file, onProgress, signal).catch(
+    forgetIfGone,
+  )
   draft.files.push({ id, name })
   if (unread_pages.length) report(t('unreadPages', { name, pages: unread_pages.join(', ') }))
 })
@@ -101,8 +103,18 @@ defineExpose({ suggest })
         <IconButton :icon="Paperclip" :label="t('attach')" @click="pick" />
       </FilePicker>
       <div class="grow"><slot /></div>
-      <ElButton v-if="running" circle type="primary" :aria-label="t('stop')" @click="$emit('stop')"><i class="square" /></ElButton>
-      <ElButton v-else circle type="primary" native-type="submit" :icon="Top" :aria-label="t('send')" :disabled="!sendable" />
+      <ElButton v-if="running" circle type="primary" :aria-label="t('stop')" @click="$emit('stop')"
+        ><i class="square"
+      /></ElButton>
+      <ElButton
+        v-else
+        circle
+        type="primary"
+        native-type="submit"
+        :icon="Top"
+        :aria-label="t('send')"
+        :disabled="!sendable"
+      />
     </div>
   </form>
 </template>

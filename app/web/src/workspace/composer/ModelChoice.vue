@@ -9,7 +9,9 @@ export type Choice = Pick<Schema<'ThreadDetails'>, 'model_id' | 'tier'>
 
 const choice = defineModel<Choice>({ required: true })
 const models = useLoaded(() => api.all('/models'))
-const tiers = computed(() => (['fast', 'premium'] as const).filter((tier) => models.value?.some((one) => one.tier === tier)))
+const tiers = computed(() =>
+  (['fast', 'premium'] as const).filter((tier) => models.value?.some((one) => one.tier === tier)),
+)
 const selected = computed({
   get: () => choice.value.model_id ?? choice.value.tier ?? '',
   set(value) {

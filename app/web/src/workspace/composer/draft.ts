@@ -20,7 +20,12 @@ export interface Outgoing {
 /** What is not sent yet outlasts a reload. It ends with the tab, so a shared computer does not keep it. */
 export function useDraft(place: string): Draft {
   const name = `draft ${me.value?.id} ${place}`
-  const draft = reactive<Draft>({ text: '', files: [], key: randomKey(), ...JSON.parse(sessionStorage.getItem(name) ?? '{}') })
+  const draft = reactive<Draft>({
+    text: '',
+    files: [],
+    key: randomKey(),
+    ...JSON.parse(sessionStorage.getItem(name) ?? '{}'),
+  })
   watch([() => draft.text, () => draft.files.length], () => (draft.key = randomKey()), { flush: 'sync' })
   watch(draft, () => sessionStorage.setItem(name, JSON.stringify(draft)), { flush: 'sync' })
   return draft

@@ -26,8 +26,19 @@ const versions = useLoaded(() => api.all(`/files/${file.id}/versions`))
       </select>
       <span v-else class="faint">{{ fileSize(file.size) }}</span>
     </div>
-    <IconButton v-if="version > 1" :icon="Switch" :label="t('compare')" :aria-pressed="comparing" @click="comparing = !comparing" />
-    <IconButton :icon="Download" :label="t('download')" :href="addressOf(`/files/${file.id}/download`, { version })" download />
+    <IconButton
+      v-if="version > 1"
+      :icon="Switch"
+      :label="t('compare')"
+      :aria-pressed="comparing"
+      @click="comparing = !comparing"
+    />
+    <IconButton
+      :icon="Download"
+      :label="t('download')"
+      :href="addressOf(`/files/${file.id}/download`, { version })"
+      download
+    />
   </div>
   <FileText v-if="comparing && version > 1" :key="version" :file :version compare />
   <FilePreview v-else :key="-version" :file :version />

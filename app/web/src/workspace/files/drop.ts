@@ -12,7 +12,8 @@ export function useFileDrop(take: (files: File[]) => void) {
     if (event.type === 'drop') take([...event.dataTransfer.files])
   }
 
-  for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag, { signal: listening.signal })
+  for (const type of ['dragover', 'dragleave', 'drop'] as const)
+    addEventListener(type, onDrag, { signal: listening.signal })
   onUnmounted(() => listening.abort())
   return dragging
 }

@@ -22,7 +22,9 @@ const documents = usePaged((cursor) => api.get(`/knowledge-bases/${baseId}/docum
 const progress = useLoaded(() => api.get(`/knowledge-bases/${baseId}/progress`))
 const reload = () => Promise.all([documents.reload(), progress.reload()])
 
-const { uploads, add } = useUploads((...sending) => upload(`/knowledge-bases/${baseId}/documents`, ...sending).then(reload))
+const { uploads, add } = useUploads((...sending) =>
+  upload(`/knowledge-bases/${baseId}/documents`, ...sending).then(reload),
+)
 useFileDrop((files) => editable && add(files))
 
 const isBusy = ({ status, failure }: Schema<'KnowledgeDocument'>) => status !== 'ready' && !failure
@@ -31,7 +33,8 @@ onUnmounted(() => clearInterval(timer))
 
 const retry = useAction((id: string) => api.post(`/knowledge-bases/${baseId}/documents/${id}/retry`).then(reload))
 const remove = useAction(async ({ id, name }: Schema<'KnowledgeDocument'>) => {
-  if (await confirmed(t('confirmRemove', { name }))) await api.delete(`/knowledge-bases/${baseId}/documents/${id}`).then(reload)
+  if (await confirmed(t('confirmRemove', { name })))
+    await api.delete(`/knowledge-bases/${baseId}/documents/${id}`).then(reload)
 })
 </script>
 
@@ -49,18 +52,37 @@ const remove = useAction(async ({ id, name }: Schema<'KnowledgeDocument'>) => {
         <li v-for="one in items" :key="one.id" class="row">
           <div class="grow">
             {{ one.name }}
-            <div class="faint">{{ t(`document.${one.status}`) }} · {{ fileSize(one.size) }} · {{ date(one.added_at) }}</div>
+            <div class="faint">
+              {{ t(`document.${one.status}`) }} · {{ fileSize(one.size) }} · {{ date(one.added_at) }}
+            </div>
             <div v-if="one.unread_pages" class="faint">{{ t('unreadPageCount', { count: one.unread_pages }) }}</div>
             <div v-if="one.failure" class="faint failure">{{ one.failure.message }}</div>
           </div>
-          <progress v-if="isBusy(one)" :value="one.status === 'embedding' ? one.embedded : one.indexed" :max="one.passages ?? 1" :aria-label="one.name" />
-          <IconButton v-if="editable && one.failure" :icon="RefreshRight" :label="t('retry')" @click="retry.run(one.id)" />
-          <IconButton :icon="Download" :label="t('download')" :href="addressOf(`/knowledge-bases/${baseId}/documents/${one.id}/download`)" download />
+          <progress
+            v-if="isBusy(one)"
+            :value="one.status === 'embedding' ? one.embedded : one.indexed"
+            :max="one.passages ?? 1"
+            :aria-label="one.name"
+          />
+          <IconButton
+            v-if="editable && one.failure"
+            :icon="RefreshRight"
+            :label="t('retry')"
+            @click="retry.run(one.id)"
+          />
+          <IconButton
+            :icon="Download"
+            :label="t('download')"
+            :href="addressOf(`/knowledge-bases/${baseId}/documents/${one.id}/download`)"
+            download
+          />
           <IconButton v-if="editable" :icon="Delete" :label="t('remove')" @click="remove.run(one)" />
         </li>
       </ul>
     </template>
-    <template #empty><EmptyState :icon="Document" :title="t('noDocuments')" :hint="editable ? t('dropHere') : undefined" /></template>
+    <template #empty
+      ><EmptyState :icon="Document" :title="t('noDocuments')" :hint="editable ? t('dropHere') : undefined"
+    /></template>
   </PagedList>
 </template>
 

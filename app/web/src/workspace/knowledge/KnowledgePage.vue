@@ -19,7 +19,9 @@ const creating = ref(false)
 <template>
   <PageFrame :title="t('knowledge')" :hint="t('knowledgeHint')">
     <template #actions>
-      <ElButton v-if="may('knowledge_base:create')" type="primary" @click="creating = true">{{ t('newBase') }}</ElButton>
+      <ElButton v-if="may('knowledge_base:create')" type="primary" @click="creating = true">{{
+        t('newBase')
+      }}</ElButton>
     </template>
     <WhenLoaded :loaded="bases">
       <template #default="{ value }">

@@ -20,7 +20,13 @@ const found = useLoaded(async () =>
 </script>
 
 <template>
-  <ElInput v-model="typed" :prefix-icon="Search" :placeholder="t('searchDocuments')" :aria-label="t('searchDocuments')" clearable />
+  <ElInput
+    v-model="typed"
+    :prefix-icon="Search"
+    :placeholder="t('searchDocuments')"
+    :aria-label="t('searchDocuments')"
+    clearable
+  />
   <slot v-if="!query" />
   <WhenLoaded v-else :loaded="found">
     <template #default="{ value }">

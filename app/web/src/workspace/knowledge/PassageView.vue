@@ -12,7 +12,9 @@ defineProps<{ passage: Schema<'Citation'> }>()
     {{ passage.document_name }}
   </a>
   <p class="faint">
-    {{ [passage.place && t(`place.${passage.place.kind}`, passage.place), passage.section].filter(Boolean).join(' · ') }}
+    {{
+      [passage.place && t(`place.${passage.place.kind}`, passage.place), passage.section].filter(Boolean).join(' · ')
+    }}
   </p>
   <MarkdownText :text="passage.text" />
 </template>

@@ -28,6 +28,12 @@ defineProps<{ kind: string; title: string; expiresAt?: string | null }>()
   border-color: var(--edge);
   box-shadow: var(--shadow);
 }
+.decision :deep(.row) {
+  flex-wrap: wrap;
+}
+.decision :deep(.el-input) {
+  flex: 1 1 220px;
+}
 .kind {
   color: var(--accent);
   font-size: 13px;

@@ -33,7 +33,9 @@ const refresh = () => Promise.all([waiting.reload(), refreshActivity()])
         <template v-for="item in items" :key="item.id">
           <SubmissionCard v-if="'requester' in item" :submission="item" @decided="refresh" />
           <RequestCard v-else :request="item" @resolved="refresh">
-            <RouterLink v-if="'thread_id' in item" :to="`/threads/${item.thread_id}`" class="faint">{{ t('openThread') }}</RouterLink>
+            <RouterLink v-if="'thread_id' in item" :to="`/threads/${item.thread_id}`" class="faint">{{
+              t('openThread')
+            }}</RouterLink>
           </RequestCard>
         </template>
       </template>

@@ -24,17 +24,29 @@ const warning = computed(() => {
   return earlier.some(({ status, same_arguments }) => status === 'ok' && same_arguments) ? t('earlierSame') : undefined
 })
 
-const { busy, run: resolve } = useAction(async (decision: Schema<'Resolution'>['decision'], said: string = text.value) => {
-  emit('resolved', await api.post(`/pending-requests/${request.id}/resolve`, { decision, text: said }))
-})
+const { busy, run: resolve } = useAction(
+  async (decision: Schema<'Resolution'>['decision'], said: string = text.value) => {
+    emit('resolved', await api.post(`/pending-requests/${request.id}/resolve`, { decision, text: said }))
+  },
+)
 </script>
 
 <template>
-  <DecisionCard :kind :title="request.prompt || inPlainWords(request.tool, request.arguments)" :expires-at="request.expires_at">
+  <DecisionCard
+    :kind
+    :title="request.prompt || inPlainWords(request.tool, request.arguments)"
+    :expires-at="request.expires_at"
+  >
     <template #origin><slot /></template>
     <template v-if="own?.kind === 'question'">
       <div v-if="own.choices.length" class="row wrap">
-        <button v-for="choice in own.choices" :key="choice" class="chip choice" :disabled="busy" @click="resolve('answer', choice)">
+        <button
+          v-for="choice in own.choices"
+          :key="choice"
+          class="chip choice"
+          :disabled="busy"
+          @click="resolve('answer', choice)"
+        >
           {{ choice }}
         </button>
       </div>
@@ -45,16 +57,28 @@ const { busy, run: resolve } = useAction(async (decision: Schema<'Resolution'>['
       </form>
     </template>
     <template v-else>
-      <FieldList v-if="request.tool !== 'confirm_action'" class="exact" :fields="{ [t('tool')]: request.tool, ...request.arguments }" />
+      <FieldList
+        v-if="request.tool !== 'confirm_action'"
+        class="exact"
+        :fields="{ [t('tool')]: request.tool, ...request.arguments }"
+      />
       <ElAlert v-if="warning" type="warning" :title="warning" :closable="false" show-icon />
       <details v-if="own?.earlier_calls.length">
         <summary class="faint">{{ t('earlierCalls', { count: own.earlier_calls.length }) }}</summary>
-        <FieldList v-for="call in own.earlier_calls" :key="call.id" :fields="{ [t(`outcome.${call.status}`)]: call.arguments }" />
+        <FieldList
+          v-for="call in own.earlier_calls"
+          :key="call.id"
+          :fields="{ [t(`outcome.${call.status}`)]: call.arguments }"
+        />
       </details>
       <div class="row">
         <ElInput v-model="text" :aria-label="t('comment')" :placeholder="t('comment')" />
-        <ElButton v-if="!own?.approver_role" type="primary" :disabled="busy" @click="resolve('approve')">{{ t('approve') }}</ElButton>
-        <ElButton :disabled="busy" @click="resolve('reject')">{{ t(own?.approver_role ? 'withdraw' : 'reject') }}</ElButton>
+        <ElButton v-if="!own?.approver_role" type="primary" :disabled="busy" @click="resolve('approve')">{{
+          t('approve')
+        }}</ElButton>
+        <ElButton :disabled="busy" @click="resolve('reject')">{{
+          t(own?.approver_role ? 'withdraw' : 'reject')
+        }}</ElButton>
       </div>
     </template>
   </DecisionCard>

@@ -15,7 +15,10 @@ const emit = defineEmits<{ decided: [] }>()
 const comment = ref('')
 
 const { busy, run: decide } = useAction(async (decision: Schema<'SubmissionDecision'>['decision']) => {
-  const { status, problem } = await api.post(`/oa/submissions/${submission.id}/decide`, { decision, comment: comment.value })
+  const { status, problem } = await api.post(`/oa/submissions/${submission.id}/decide`, {
+    decision,
+    comment: comment.value,
+  })
   if (problem) report(`${t(`submission.${status}`)} ${problem}`)
   else announce(t(`submission.${status}`))
   emit('decided')
@@ -23,12 +26,23 @@ const { busy, run: decide } = useAction(async (decision: Schema<'SubmissionDecis
 </script>
 
 <template>
-  <DecisionCard :kind="t('submissionBetween', { from: submission.requester.name, to: submission.approver.name })" :title="submission.path">
-    <template #origin><span class="faint">{{ t(`submission.${submission.status}`) }}</span></template>
-    <p v-for="(words, index) in [submission.note, submission.comment, submission.problem].filter(Boolean)" :key="index" class="verbatim">
+  <DecisionCard
+    :kind="t('submissionBetween', { from: submission.requester.name, to: submission.approver.name })"
+    :title="submission.path"
+  >
+    <template #origin
+      ><span class="faint">{{ t(`submission.${submission.status}`) }}</span></template
+    >
+    <p
+      v-for="(words, index) in [submission.note, submission.comment, submission.problem].filter(Boolean)"
+      :key="index"
+      class="verbatim"
+    >
       {{ words }}
     </p>
-    <a :href="addressOf(`/oa/submissions/${submission.id}/download`)" download>{{ t('download') }} · {{ fileSize(submission.size) }}</a>
+    <a :href="addressOf(`/oa/submissions/${submission.id}/download`)" download
+      >{{ t('download') }} · {{ fileSize(submission.size) }}</a
+    >
     <template v-if="submission.status === 'pending'">
       <ElAlert v-if="submission.replaces" type="warning" :title="t('replaces')" :closable="false" show-icon />
       <div v-if="submission.approver.id === me?.id" class="row">
@@ -36,7 +50,9 @@ const { busy, run: decide } = useAction(async (decision: Schema<'SubmissionDecis
         <ElButton type="primary" :disabled="busy" @click="decide('approve')">{{ t('approve') }}</ElButton>
         <ElButton :disabled="busy" @click="decide('reject')">{{ t('reject') }}</ElButton>
       </div>
-      <div v-else><ElButton :disabled="busy" @click="decide('withdraw')">{{ t('withdraw') }}</ElButton></div>
+      <div v-else>
+        <ElButton :disabled="busy" @click="decide('withdraw')">{{ t('withdraw') }}</ElButton>
+      </div>
     </template>
   </DecisionCard>
 </template>

@@ -49,7 +49,14 @@ const fork = useAction(async () => {
         <IconButton :icon="Share" :label="t('fork')" @click="fork.run" />
       </template>
     </template>
-    <FormDialog v-if="edited !== undefined" :title="t('editMessage')" :action="t('send')" :width="680" :submit="resend" @close="edited = undefined">
+    <FormDialog
+      v-if="edited !== undefined"
+      :title="t('editMessage')"
+      :action="t('send')"
+      :width="680"
+      :submit="resend"
+      @close="edited = undefined"
+    >
       <ElFormItem :label="t('laterMessagesGo')">
         <ElInput v-model="edited" type="textarea" :autosize="{ minRows: 4, maxRows: 16 }" required />
       </ElFormItem>

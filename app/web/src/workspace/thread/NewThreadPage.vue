@@ -5,6 +5,7 @@ import { useRoute, useRouter } from 'vue-router'
 import { refreshActivity } from '../../activity/activity'
 import { api } from '../../api/client'
 import { useLoaded } from '../../api/loading'
+import type { Schema } from '../../api/types'
 import { may } from '../../auth/session'
 import { explain } from '../../wording'
 import AgentIcon from '../agents/AgentIcon.vue'
@@ -19,7 +20,7 @@ const choice = ref<Choice>({ model_id: null, tier: null })
 const composer = ref<InstanceType<typeof MessageComposer>>()
 const models = useLoaded(() => api.all('/models'))
 const agent = useLoaded(async () => {
-  if (route.query.agent) return api.get(`/agents/${String(route.query.agent)}`)
+  if (route.query.agent) return (await api.get(`/agents/${String(route.query.agent)}`)) as Schema<'ListedAgent'>
   return may('agent:read') ? (await api.get('/agents/default')).agent : null
 })
 

@@ -31,7 +31,12 @@ async function rate(given: Schema<'Feedback'>['rating']) {
 </script>
 
 <template>
-  <IconButton :icon="Thumb" :label="t('good')" :aria-pressed="rating === 'up'" @click="rate(rating === 'up' ? 'none' : 'up').catch(report)" />
+  <IconButton
+    :icon="Thumb"
+    :label="t('good')"
+    :aria-pressed="rating === 'up'"
+    @click="rate(rating === 'up' ? 'none' : 'up').catch(report)"
+  />
   <IconButton
     class="down"
     :icon="Thumb"
@@ -39,8 +44,16 @@ async function rate(given: Schema<'Feedback'>['rating']) {
     :aria-pressed="rating === 'down'"
     @click="rating === 'down' ? rate('none').catch(report) : (comment = '')"
   />
-  <FormDialog v-if="comment !== undefined" :title="t('bad')" :action="t('send')" :submit="() => rate('down')" @close="comment = undefined">
-    <ElFormItem :label="t('whatWasWrong')"><ElInput v-model="comment" type="textarea" :rows="3" maxlength="5000" /></ElFormItem>
+  <FormDialog
+    v-if="comment !== undefined"
+    :title="t('bad')"
+    :action="t('send')"
+    :submit="() => rate('down')"
+    @close="comment = undefined"
+  >
+    <ElFormItem :label="t('whatWasWrong')"
+      ><ElInput v-model="comment" type="textarea" :rows="3" maxlength="5000"
+    /></ElFormItem>
   </FormDialog>
 </template>
 

@@ -22,14 +22,21 @@ const status = computed(() => {
 
 /** Only a message with nothing after it is sent again, so that no finished step is lost or repeated. */
 const unanswered = computed(() => conversation.messages.slice(-1).find(({ role }) => role === 'user'))
-const retry = useAction(async (messageId: string) => started(await api.post(`/threads/${id}/messages/${messageId}/regenerate`)))
+const retry = useAction(async (messageId: string) =>
+  started(await api.post(`/threads/${id}/messages/${messageId}/regenerate`)),
+)
 </script>
 
 <template>
   <p v-for="(hint, index) in conversation.hints" :key="index" class="faint">
     {{ wording(`hint.${hint.code}`) ?? (hint.message || t('otherModel')) }}
   </p>
-  <ElAlert v-if="ending && !conversation.running" :type="conversation.error ? 'error' : 'warning'" :title="ending" :closable="false">
+  <ElAlert
+    v-if="ending && !conversation.running"
+    :type="conversation.error ? 'error' : 'warning'"
+    :title="ending"
+    :closable="false"
+  >
     <ElButton v-if="unanswered" size="small" @click="retry.run(unanswered.id)">{{ t('retry') }}</ElButton>
   </ElAlert>
   <p class="row faint status" role="status">

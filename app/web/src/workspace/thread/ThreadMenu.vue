@@ -23,7 +23,10 @@ async function change(changes: Partial<Schema<'ThreadChanges'>>) {
 }
 
 function save(format: 'md' | 'docx') {
-  Object.assign(document.createElement('a'), { href: addressOf(`/threads/${thread.id}/export`, { format }), download: '' }).click()
+  Object.assign(document.createElement('a'), {
+    href: addressOf(`/threads/${thread.id}/export`, { format }),
+    download: '',
+  }).click()
 }
 
 async function remove() {
@@ -53,7 +56,12 @@ async function remove() {
       </ElDropdownMenu>
     </template>
   </ElDropdown>
-  <FormDialog v-if="newTitle !== undefined" :title="t('rename')" :submit="() => change({ title: newTitle })" @close="newTitle = undefined">
+  <FormDialog
+    v-if="newTitle !== undefined"
+    :title="t('rename')"
+    :submit="() => change({ title: newTitle })"
+    @close="newTitle = undefined"
+  >
     <ElFormItem :label="t('name')"><ElInput v-model="newTitle" maxlength="500" required /></ElFormItem>
   </FormDialog>
 </template>

@@ -60,7 +60,9 @@ async function choose(choice: Choice) {
       <div ref="scroller" class="scroller" tabindex="0" role="region" :aria-label="t('conversation')">
         <div class="column">
           <LoadingState v-if="!ready" />
-          <ElButton v-if="earlier" text :loading="showEarlier.busy.value" @click="showEarlier.run">{{ t('earlier') }}</ElButton>
+          <ElButton v-if="earlier" text :loading="showEarlier.busy.value" @click="showEarlier.run">{{
+            t('earlier')
+          }}</ElButton>
           <TranscriptView :messages="conversation.messages">
             <template #after="{ message }"><MessageActions :message /></template>
           </TranscriptView>
@@ -79,7 +81,11 @@ async function choose(choice: Choice) {
           :send
           @stop="thread.stop().catch(report)"
         >
-          <ModelChoice v-if="details.value" :model-value="details.value" @update:model-value="choose($event).catch(report)" />
+          <ModelChoice
+            v-if="details.value"
+            :model-value="details.value"
+            @update:model-value="choose($event).catch(report)"
+          />
         </MessageComposer>
       </footer>
     </div>
@@ -103,6 +109,7 @@ async function choose(choice: Choice) {
   position: relative;
   flex: 1;
   overflow-y: auto;
+  overflow-anchor: none; /* its adjustments would pass for the person scrolling up */
   outline-offset: -2px;
 }
 .column {

@@ -47,7 +47,13 @@ export function fold(conversation: Conversation, frame: Frame) {
   conversation.queuePosition = frame.event === 'queue_position' ? frame.position : undefined
   switch (frame.event) {
     case 'run_started':
-      Object.assign(conversation, { running: true, runId: frame.run_id, hints: [], exitReason: undefined, error: undefined })
+      Object.assign(conversation, {
+        running: true,
+        runId: frame.run_id,
+        hints: [],
+        exitReason: undefined,
+        error: undefined,
+      })
       break
     case 'user_message':
       add(frame.message_id, 'user', { text: frame.text, files: frame.files })
@@ -73,7 +79,12 @@ export function fold(conversation: Conversation, frame: Frame) {
       add(frame.call_id, 'tool', { text: frame.summary, status: frame.status })
       break
     case 'rewound': // if that message is not loaded, it is earlier than all that are
-      messages.splice(Math.max(0, messages.findIndex(({ id }) => id === frame.message_id)))
+      messages.splice(
+        Math.max(
+          0,
+          messages.findIndex(({ id }) => id === frame.message_id),
+        ),
+      )
       break
     case 'plan_update':
       conversation.plan = frame.steps

@@ -90,7 +90,9 @@ function openThread(id: string) {
     conversation.running = active_run_id !== null
     conversation.runId = active_run_id ?? last_exit?.run_id
     conversation.exitReason = last_exit?.exit_reason
-    conversation.error = last_exit?.error_code ? { code: last_exit.error_code, message: last_exit.error_message } : undefined
+    conversation.error = last_exit?.error_code
+      ? { code: last_exit.error_code, message: last_exit.error_message }
+      : undefined
     frameId = frame_id ?? undefined
     failure.value = undefined
     ready.value = connected.value = true

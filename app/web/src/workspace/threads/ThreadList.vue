@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Box, Search } from '@element-plus/icons-vue'
+import { Search, TakeawayBox } from '@element-plus/icons-vue'
 import { ElInput } from 'element-plus'
 import { ref, watch } from 'vue'
 import { activity } from '../../activity/activity'
@@ -27,8 +27,14 @@ watch([order, threadChanges], () => Promise.all([pinned.reload(), threads.reload
 <template>
   <nav :aria-label="t('threads')">
     <div class="row">
-      <ElInput v-model="typed" :prefix-icon="Search" :placeholder="t('searchThreads')" :aria-label="t('searchThreads')" clearable />
-      <IconButton :icon="Box" :label="t('archived')" :aria-pressed="archived" @click="archived = !archived" />
+      <ElInput
+        v-model="typed"
+        :prefix-icon="Search"
+        :placeholder="t('searchThreads')"
+        :aria-label="t('searchThreads')"
+        clearable
+      />
+      <IconButton :icon="TakeawayBox" :label="t('archived')" :aria-pressed="archived" @click="archived = !archived" />
     </div>
     <ThreadLinks v-if="!q && !archived && pinned.value?.length" :heading="t('pinned')" :threads="pinned.value" />
     <PagedList :paged="threads">
@@ -36,7 +42,9 @@ watch([order, threadChanges], () => Promise.all([pinned.reload(), threads.reload
         <ThreadLinks :heading="t(q ? 'found' : archived ? 'archived' : 'recent')" :threads="items" />
       </template>
       <template #empty>
-        <p v-if="q || archived || !pinned.value?.length" class="faint">{{ t(q ? 'nothingFound' : archived ? 'noArchived' : 'noThreads') }}</p>
+        <p v-if="q || archived || !pinned.value?.length" class="faint">
+          {{ t(q ? 'nothingFound' : archived ? 'noArchived' : 'noThreads') }}
+        </p>
       </template>
     </PagedList>
   </nav>

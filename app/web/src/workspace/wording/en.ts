@@ -159,7 +159,8 @@ export const en = {
   'place.sheet': 'Sheet {name}',
 
   skills: 'Skills',
-  skillsHint: 'Written procedures that agents follow when a task calls for them. Import a SKILL.md, or a zip that holds one.',
+  skillsHint:
+    'Written procedures that agents follow when a task calls for them. Import a SKILL.md, or a zip that holds one.',
   importSkill: 'Import a skill',
   noSkills: 'No skills yet',
   enabled: 'Enabled',
