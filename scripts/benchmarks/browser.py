@@ -14,6 +14,8 @@ from typing import Any
 
 from playwright.sync_api import Page, expect
 
+from app.log.private_postgres import PrivatePostgres
+
 MESSAGES, TOKENS, TOKENS_A_SECOND = 2000, 10_000, 500
 SECTION = (
     "## 第三季度 **结论：** 支出 低于 预算 。\n\nThe cost of travel fell by $6\\%$ against the *budget* , since :\n\n"
@@ -78,7 +80,8 @@ def main() -> None:
     )
     with (
         tempfile.TemporaryDirectory() as folder,
-        servers.Server(Path(folder)) as server,
+        closing(PrivatePostgres(Path(folder))) as postgres,
+        servers.Server(Path(folder), postgres.open()) as server,
         closing(models.ScriptedModel()) as model,
         looking.chromium() as browser,
     ):
