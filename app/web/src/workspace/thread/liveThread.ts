@@ -127,9 +127,10 @@ function openThread(id: string) {
     () => activityOf(id)?.title_version,
     () => details.reload(),
   )
-  watch(activity, (now) => {
-    if (conversation.running || !ready.value) return
-    const answeredElsewhere = requests.value?.some((request) => !now?.waiting.includes(request.id))
+  // What happened while the thread was first being loaded is looked at once it is ready.
+  watch([activity, ready], ([now]) => {
+    if (!now || conversation.running || !ready.value) return
+    const answeredElsewhere = requests.value?.some((request) => !now.waiting.includes(request.id))
     if (answeredElsewhere || (activityOf(id)?.run_id ?? undefined) !== conversation.runId) void load()
   })
   onUnmounted(() => {
