@@ -11,6 +11,7 @@ from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
 from app.api import (
+    activity,
     admin,
     agents,
     audit,
@@ -31,6 +32,7 @@ from app.api import (
     sandbox,
     skills,
     threads,
+    tool_choices,
     tools,
     usage,
     web_search,
@@ -63,11 +65,13 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
         route_handlers=[
             auth.router,
             threads.router,
+            activity.router,
             runs.router,
             messages.router,
             files.router,
             pending.router,
             tools.router,
+            tool_choices.router,
             mcp_servers.router,
             mcp_credentials.router,
             sandbox.router,

@@ -9,10 +9,10 @@ from litestar.response import Stream
 
 from domain.errors import Conflict
 
-# A page may run its own scripts, in an origin of its own, and load or send nothing.
+# A page has an origin of its own, and may load nothing. It may run no script, since Chromium lets one use WebRTC.
 _SANDBOX = (
-    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
-    "img-src data: blob:; font-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'; webrtc 'block'"
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
+    "img-src data: blob:; font-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
 )
 _SHOWN_AS_THEY_ARE = {
     "application/pdf",

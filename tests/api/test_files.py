@@ -89,7 +89,7 @@ def test_a_preview_is_sandboxed(user, thread, model, name, media_type):
     model.will([use("write_file", name=name, content="<script>1</script>")])
     headers = user.get(f"/artifacts/{user.say(thread, 'go').of('artifact')[0]['id']}/preview").headers
     assert headers["content-type"] == f"{media_type}; charset=utf-8"
-    assert headers["content-security-policy"].startswith("sandbox allow-scripts; default-src 'none'")
+    assert headers["content-security-policy"].startswith("sandbox; default-src 'none'")
 
 
 def test_pictures_and_scans_need_a_model_that_sees_and_stay_on_record(own_server, model):
