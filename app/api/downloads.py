@@ -9,11 +9,13 @@ from litestar.response import Stream
 
 from domain.errors import Conflict
 
-# A page has an origin of its own, and may load nothing. It may run no script, since Chromium lets one use WebRTC.
-_SANDBOX = (
-    "sandbox; default-src 'none'; style-src 'unsafe-inline'; "
+# A page has an origin of its own, and may load nothing.
+_LOADS_NOTHING = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
     "img-src data: blob:; font-src data:; form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
 )
+_FIRST_CONFINING_CHROMIUM = 156
+"""The oldest that was seen to obey `Connection-Allowlist`. Without that, a script can navigate and use WebRTC."""
 _SHOWN_AS_THEY_ARE = {
     "application/pdf",
     "image/png",
@@ -38,9 +40,17 @@ def preview_type(media_type: str) -> str:
     raise Conflict("file.no_preview", "This kind of file has no preview. Download it, or read its text.")
 
 
-def inline(name: str, data: bytes, media_type: str) -> Response[bytes]:
-    headers = {"content-disposition": _disposition("inline", name), "content-security-policy": _SANDBOX}
-    return _response(data, preview_type(media_type), headers | {"x-dns-prefetch-control": "off"})
+def inline(name: str, data: bytes, media_type: str, user_agent: str) -> Response[bytes]:
+    """A page runs its scripts, except in a browser that could not keep them from reaching out."""
+    chromium = re.search(r"Chrome/(\d{1,5})", user_agent)
+    confined = int(chromium[1]) >= _FIRST_CONFINING_CHROMIUM if chromium else not user_agent.startswith("Mozilla/")
+    headers = {
+        "content-disposition": _disposition("inline", name),
+        "content-security-policy": f"sandbox{' allow-scripts' if confined else ''}; {_LOADS_NOTHING}",
+        "connection-allowlist": "()",
+        "x-dns-prefetch-control": "off",
+    }
+    return _response(data, preview_type(media_type), headers)
 
 
 def _response(data: bytes, media_type: str, headers: dict[str, str]) -> Response[bytes]:

@@ -101,7 +101,7 @@ def _routes_of(noun: str) -> Router:
             data = (await workspace.text(stream, content, 0, limit)).encode()  # in UTF-8, however it was saved
         else:
             data = await workspace.bytes_of(stream, content)
-        return downloads.inline(file.name, data, content.media_type)
+        return downloads.inline(file.name, data, content.media_type, request.header(b"user-agent") or "")
 
     @get("/text", name=f"read_{noun}")
     async def read(

@@ -87,9 +87,12 @@ def test_a_template_is_filled_with_its_formatting(user, thread, model):
 )
 def test_a_preview_is_sandboxed(user, thread, model, name, media_type):
     model.will([use("write_file", name=name, content="<script>1</script>")])
-    headers = user.get(f"/artifacts/{user.say(thread, 'go').of('artifact')[0]['id']}/preview").headers
+    path = f"/artifacts/{user.say(thread, 'go').of('artifact')[0]['id']}/preview"
+    headers = user.get(path).headers
     assert headers["content-type"] == f"{media_type}; charset=utf-8"
-    assert headers["content-security-policy"].startswith("sandbox; default-src 'none'")
+    assert headers["content-security-policy"].startswith("sandbox allow-scripts; default-src 'none'")
+    old = user.get(path, headers={"user-agent": "Mozilla/5.0 Chrome/109.0.0.0 Safari/537.36"}).headers
+    assert old["content-security-policy"].startswith("sandbox; default-src 'none'")
 
 
 def test_pictures_and_scans_need_a_model_that_sees_and_stay_on_record(own_server, model):

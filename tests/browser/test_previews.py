@@ -44,6 +44,7 @@ def test_a_page_loads_and_sends_nothing(page, server, user):
         ours = f"http://lobster.test:{tcp.getsockname()[1]}/"
         html = f"""<!doctype html><h1>Report</h1><img src="{ours}"><link rel="stylesheet" href="{ours}">
             <link rel="preconnect" href="{ours}"><iframe src="{ours}"></iframe>
+            <script>document.querySelector('h1').append(' that ran')</script>
             <script>
               fetch('{ours}').catch(() => {{}})
               const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:127.0.0.1:{udp.getsockname()[1]}'}}]}})
@@ -53,3 +54,10 @@ def test_a_page_loads_and_sends_nothing(page, server, user):
         expect(page.frame_locator("iframe").get_by_role("heading")).to_have_text("Report")
         assert frame.get_attribute("sandbox") is not None
         assert [one.type for one in select.select([tcp, udp], [], [], 2)[0]] == []
+
+        [file] = user.all(f"/threads/{user.all('/threads')[0]['id']}/files")
+        opened = page.context.new_page()
+        opened.goto(page.url.partition("/#")[0] + f"/api/v1/files/{file['id']}/preview")
+        confined = int(page.context.browser.version.partition(".")[0]) >= 156
+        expect(opened.get_by_role("heading")).to_have_text("Report that ran" if confined else "Report")
+        assert not confined or select.select([tcp, udp], [], [], 2)[0] == []
