@@ -19,6 +19,7 @@ _QUOTED_CHARACTERS = 500
 _MAX_RETRY_AFTER_S = 86_400
 _BAD_REQUEST = (400, 413, 422)
 _ABOUT_THE_REQUEST = (OVERFLOW, "model.stopped", "model.reply_too_long")
+_ABOUT_THE_ACCOUNT = ("model.unauthorized", "model.out_of_credit")
 _ABOUT_THE_MODEL = ("model.timeout", "model.untrusted", "model.bad_reply")
 
 
@@ -38,7 +39,13 @@ _TOO_LONG = _any_of(
     "input token count.{0,40}exceeds the maximum",  # Gemini
     "longer than the model.{1,2}s context length",  # SGLang
 )
-_OUT_OF_CREDIT = _any_of("insufficient[_ ](quota|balance)", "exceeded_current_quota", "spend limit", "余额不足")
+_OUT_OF_CREDIT = _any_of(
+    "insufficient[_ ](quota|balance|credits)|billing_hard_limit",  # OpenAI, DeepSeek, OpenRouter
+    "credit balance is too low|spend limit|specified (workspace )?API usage limits",  # Anthropic
+    "exceeded_current_quota",  # Kimi
+    "arrearage|余额不足|欠费",  # DashScope, GLM
+)
+_BAD_KEY = _any_of("API_KEY_INVALID|API key not valid|incorrect API key")  # Gemini and xAI say so with 400
 _PASSING = _any_of(
     "overloaded|rate_limit|server_error|api_error|insufficient_system_resource|network_error",
     r"""code['"]: ?['"]?(429|5\d\d)\b""",
@@ -67,6 +74,8 @@ class ModelFailure(Exception):
     @property
     def blames_request(self) -> bool:
         """Whether the request itself was turned down, so that another model is no remedy."""
+        if self.code in _ABOUT_THE_ACCOUNT:
+            return False
         return self.status in _BAD_REQUEST or (self.code in _ABOUT_THE_REQUEST and not self.transient)
 
     @property
@@ -95,14 +104,16 @@ def refused(status: int, headers: httpx.Headers, body: bytes) -> ModelFailure:
     said, whole = _provider_message(error), str(error)
     if status == 413 or _TOO_LONG.search(whole):
         return overflow(said, status)
-    if status in (401, 403):
+    if status == 402 or _OUT_OF_CREDIT.search(whole):
+        message = f"The account at the model's provider is out of credit ({status}): {said}"
+        return ModelFailure("model.out_of_credit", message, status=status)
+    if status in (401, 403) or _BAD_KEY.search(whole):
         message = f"The model's server refused the API key ({status}): {said}"
         return ModelFailure("model.unauthorized", message, status=status)
-    passing = status in (408, 409, 429) or (status >= 500 and status != 501)
     return ModelFailure(
         "model.refused",
         f"The model's server answered {status}: {said}",
-        transient=passing and not _OUT_OF_CREDIT.search(whole),
+        transient=status in (408, 409, 429) or (status >= 500 and status != 501),
         status=status,
         retry_after_s=_retry_after_s(headers),
     )
