@@ -130,10 +130,15 @@ def _today() -> date:
 
 
 async def _name(catalogue: Catalogue, by: str, key: Any) -> str | None:
-    """None once the item is removed."""
+    """None once the item is removed, and for an agent that its owner keeps to themselves."""
     kind = _KINDS.get(by)
     item = await catalogue.get(kind, key) if kind and key else None
-    return getattr(item.value, item.value.name_field) if item else None
+    match item and item.value:
+        case Agent() as agent:
+            return agent.name if agent.shared or not agent.owner_id else None
+        case User(username=name) | Department(name=name) | Model(name=name):
+            return name
+    return None
 
 
 router = Router(

@@ -128,3 +128,13 @@ async def test_an_agents_limits(node, model):
     go_on.set()
     await soon(lambda: first.state.last_exit)
     assert (first.state.last_exit.error_code, len(model.bodies)) == ("run.token_limit", 2)
+
+
+def test_usage_names_an_agent_only_if_it_is_shared(server, user, add_model):
+    add_model()
+    agent = user.create("/agents", name="求职信", system_prompt="")
+    user.say(user.create("/threads", agent_id=agent), "go")
+    for visibility, name in ("private", None), ("everyone", "求职信"):
+        user.ok("PATCH", f"/agents/{agent}", json={"visibility": visibility})
+        [group] = server.admin.all("/admin/usage", by="agent", user_id=user.id)
+        assert (group["key"], group["name"]) == (agent, name)
