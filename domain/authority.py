@@ -16,13 +16,14 @@ from domain.configuration import Configuration
 from domain.departments import Department
 from domain.errors import Conflict, Forbidden, Invalid
 from domain.events import Event, Record
+from domain.identity_providers import PROVIDER_KINDS, IdentityProvider
 from domain.permissions import BUILT_IN_ROLES, Duty, Permission, duties, granted
 from domain.roles import CustomRole
 from domain.security import Security
 from domain.users import User, own_access_refused
 
 AUTHORITY_ID = UUID("00000000-0000-4000-8000-0000000000a2")
-GOVERNED: tuple[type[Configuration], ...] = (User, CustomRole, Department, Security)
+GOVERNED: tuple[type[Configuration], ...] = (User, CustomRole, Department, Security, *PROVIDER_KINDS)
 CONSENT_LIFETIME = timedelta(days=7)
 
 
@@ -137,16 +138,28 @@ class Amend(Struct, frozen=True):
                 if separated != (isinstance(before, Security) and before.three_administrators):
                     yield from self._spend_consent(state)
                     yield SeparationSet(separated)
+            case IdentityProvider() if isinstance(before, IdentityProvider):
+                # A removal counts too, since an import can bring the id back with another address.
+                if not (isinstance(after, IdentityProvider) and after.vouches_as(before)):
+                    yield from list(self._spend_consent(state)) or [ConsentSet(self.item_id, None)]
 
     def _account(self, state: Authority) -> Iterator[Event]:
         before, after = _standing(self.before), _standing(self.after)
         had, has = state.permissions(before), state.permissions(after)
         if self.actor_id == self.item_id and Permission.USER_WRITE in had - has:
             raise own_access_refused()
-        if (has - had) & Duty.AUDIT.value:
+        reset = self._resets_password()
+        if (has if reset else has - had) & Duty.AUDIT.value:
             yield from self._spend_consent(state)
-        if before != after:
+        if reset or before != after:
             yield StandingChanged(before, after)
+
+    def _resets_password(self) -> bool:
+        """Whoever sets an account's password gains its rights. The server's operator has them anyway."""
+        before, after = self.before, self.after
+        if self.actor_id and isinstance(before, User) and isinstance(after, User):
+            return after.password_reset_at not in (None, before.password_reset_at)
+        return False
 
     def _role(self, state: Authority, name: str) -> Iterator[Event]:
         before, grants = (role.grants if isinstance(role, CustomRole) else None for role in (self.before, self.after))

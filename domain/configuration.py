@@ -14,7 +14,8 @@ from msgspec import Meta, Struct, ValidationError, convert, json, to_builtins
 from domain.errors import Conflict, Invalid
 from domain.events import Code, Event, Record
 
-Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]*\S[^\x00-\x1f\x7f]*$")]
+Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^(?=.*\S)[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$(?!\n)")]
+"""One line that is not blank. Python's `$` alone would let a final line feed pass."""
 
 _MAX_QUOTED = 300
 

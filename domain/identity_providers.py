@@ -11,6 +11,7 @@ from msgspec import Meta, Struct, structs, to_builtins
 from domain.configuration import Configuration, Item, Name
 from domain.errors import Invalid
 from domain.events import Code
+from domain.names import visible
 from domain.users import Link, RoleNames, User
 
 Text = Annotated[str, Meta(min_length=1, max_length=2000)]
@@ -38,6 +39,8 @@ class IdentityProvider(Configuration, frozen=True, kw_only=True):
     area = "security"
     address_fields: ClassVar[tuple[str, ...]]
     """Those that decide who receives the secret."""
+    subject_fields: ClassVar[tuple[str, ...]] = ()
+    """Those that decide which account a person gets."""
 
     name: Name
     default_roles: RoleNames = frozenset({"user"})
@@ -51,10 +54,15 @@ class IdentityProvider(Configuration, frozen=True, kw_only=True):
     enabled: bool = True
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
-        if kept_secrets and any(
-            getattr(self, f) != getattr(before, f) for f in (*self.address_fields, "ca_certificate")
-        ):
+        if kept_secrets and self._differs(before, self.address_fields):
             raise Invalid("provider.secret_required", "Enter the secret again when you change the address.")
+
+    def vouches_as(self, before: Self) -> bool:
+        """If not, whoever made the change may have made themselves able to sign in to the provider's accounts."""
+        return not self._differs(before, (*self.address_fields, *self.subject_fields))
+
+    def _differs(self, before: Self, fields: tuple[str, ...]) -> bool:
+        return any(getattr(self, field) != getattr(before, field) for field in (*fields, "ca_certificate"))
 
     def is_flagged(self, before: Self | None, changed: frozenset[str]) -> bool:
         return True  # nearly every field decides who gets in, or as whom
@@ -64,6 +72,7 @@ class Directory(IdentityProvider, frozen=True, kw_only=True):
     kind = Code("directory")
     secret_fields = ("bind_password",)
     address_fields = ("url", "allow_plaintext")
+    subject_fields = ("id_attribute",)
 
     url: Text
     allow_plaintext: bool = False
@@ -150,7 +159,7 @@ def following(user: User, link: Link) -> dict[str, Any]:
 
 def as_name(text: str) -> str | None:
     """A provider's text, made fit to be a `Name`."""
-    return "".join(filter(str.isprintable, text)).strip()[:150] or None
+    return visible(text)[:150].rstrip() or None
 
 
 @lru_cache(20_000)

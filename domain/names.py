@@ -1,10 +1,16 @@
 """Unique names. Each name has a stream of its own, so the log itself refuses a second holder."""
 
+import re
 import unicodedata
 from uuid import UUID
 
 from domain.errors import Conflict
 from domain.events import Event, Record
+
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0000-\U000e0fff]"
+)
+"""Fillers and variation selectors: they show nothing, though Unicode files them with letters, marks or symbols."""
 
 
 class NameClaimed(Event, frozen=True):
@@ -31,3 +37,9 @@ def claim(holder_id: UUID | None, claimant_id: UUID, name: str) -> list[Event]:
 def canonical(name: str) -> str:
     """Names that differ only in case, width or surrounding space are one name."""
     return unicodedata.normalize("NFKC", name).casefold().strip()
+
+
+def visible(name: str) -> str:
+    """Without what a reader cannot see, and so could make one name pass for another."""
+    shown = (one for one in name if unicodedata.category(one) not in ("Cc", "Cf", "Cs", "Zl", "Zp"))
+    return _BLANK.sub("", "".join(shown)).strip()

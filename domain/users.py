@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, structs
 from domain.configuration import Configuration, Name, Occasion
 from domain.errors import Conflict, Invalid
 from domain.events import Code
+from domain.names import visible
 
 Password = Annotated[str, Meta(min_length=8, max_length=1024)]
 RoleNames = Annotated[frozenset[Name], Meta(max_length=100)]
@@ -46,6 +47,8 @@ class User(Configuration, frozen=True):
     """When someone else last set the password. It stays until the owner chooses another."""
 
     def saved(self, before: Self | None, occasion: Occasion) -> Self:
+        if self.username != visible(self.username):
+            raise Invalid("user.bad_name", "A user name cannot hold invisible characters, or have a space at an end.")
         if before is None:
             return structs.replace(self, generation=occasion.version)
         user = self

@@ -74,7 +74,7 @@ async def list_consents(request: Call) -> Page[Consent]:
 
 @put("/consents/{subject_id:uuid}", opt=needs(Permission.AUDIT_CONSENT))
 async def give_consent(request: Call, subject_id: UUID) -> Consent:
-    """Let this account or role gain audit rights, once. For the id of the security settings: let the mode end."""
+    """Allow one guarded change to this account, role or identity provider, or to the security settings."""
     consent = Consent(subject_id, datetime.now(UTC) + CONSENT_LIFETIME)
     await _set(request, ConsentSet(subject_id, consent.until), "consent.given")
     return consent

@@ -11,7 +11,7 @@ from app.log.configuration import SINGLETONS
 from app.log.editor import Edit
 from app.log.listing import every_item
 from domain.authority import AUTHORITY_ID
-from domain.configuration import Configuration, Item, parsed, public_fields, settable
+from domain.configuration import Configuration, ConfigurationSaved, Item, parsed, public_fields, settable
 from domain.errors import Invalid
 from domain.permissions import Permission, require, to_manage
 
@@ -77,10 +77,18 @@ async def _edit(call: Call, entry: Entry) -> Edit:
         value = parsed(kind, settable(kind, entry.value))
     except Invalid as error:
         raise Invalid("import.invalid", f"The {entry.kind} {entry.id} is wrong: {error.message}") from None
-    present = await call.node.catalogue.get(kind, entry.id, fresh=True)
-    if not value.portable or (present and not present.value.portable):
+    if not (value.portable and await _may_replace(call, kind, entry.id)):
         raise Invalid("import.invalid", f"The {entry.kind} {entry.id} is not one that can be imported.")
     return Edit(kind, entry.id, settable(kind, public_fields(value)) | secrets, may_create=True)
+
+
+async def _may_replace(call: Call, kind: type[Configuration], item_id: UUID) -> bool:
+    """An id keeps its history and whatever it owns, so it never passes to another kind of thing, even once removed."""
+    if not (first := (await call.node.log.pick([(item_id, 1)])).get((item_id, 1))):
+        return True
+    if not (first.readable and isinstance(saved := first.record.event, ConfigurationSaved)):
+        return False
+    return saved.kind == kind.kind and parsed(kind, saved.value).portable
 
 
 def _kind(call: Call, name: str) -> type[Configuration]:

@@ -7,6 +7,7 @@ from app.identity import passwords
 from app.log.configuration import Catalogue
 from app.log.keys import Keys
 from domain.errors import Conflict, Forbidden
+from domain.permissions import Duty, duties
 from domain.users import User
 
 FIRST_ADMIN_ID = UUID("00000000-0000-4000-8000-000000000002")
@@ -31,11 +32,17 @@ class Accounts:
             raise Conflict("setup.done", "Lobster is set up already. Sign in.") from None
 
     async def restore_admin(self, username: str, password: str) -> None:
-        """Makes the local account, or enables it, with this password and the right to manage accounts."""
-        role = "account_admin" if self._catalogue.security.three_administrators else "admin"
+        """Makes the local account, or enables it, with this password and the right to manage accounts.
+
+        In the three-administrator mode, an account with another duty keeps that, so a sole auditor can get back in.
+        """
+        separated = self._catalogue.security.three_administrators
+        role = "account_admin" if separated else "admin"
         hashed = await passwords.hashed(password)
         if user := await self._catalogue.named(User, username):
-            fields = {"password": hashed, "enabled": True, "roles": user.value.roles | {role}}
+            others = set(duties(self._catalogue.permissions(user.value))) - {Duty.ACCOUNTS}
+            roles = user.value.roles if separated and others else user.value.roles | {role}
+            fields = {"password": hashed, "enabled": True, "roles": roles}
             await self._catalogue.update(User, user.id, fields, None, user.version)
         else:
             user_id = FIRST_ADMIN_ID if await self.needs_setup() else uuid4()  # or the set-up link would stay good

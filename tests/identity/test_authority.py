@@ -1,12 +1,15 @@
 import asyncio
 import random
+from datetime import UTC, datetime
+from functools import partial
 from uuid import uuid4
 
 from app.log.editor import Edit
 from app.log.listing import every_item
+from domain.authority import CONSENT_LIFETIME, ConsentSet
 from domain.departments import Department
 from domain.errors import Refusal
-from domain.identity_providers import GroupRule, OidcProvider, Person
+from domain.identity_providers import Directory, GroupRule, OidcProvider, Person
 from domain.permissions import Duty, Permission, duties
 from domain.roles import CustomRole
 from domain.security import SECURITY_ID, Security
@@ -22,6 +25,11 @@ async def separate(node):
     ids = [await account(node, role) for role in ("system_admin", "account_admin", "auditor")]
     await node.catalogue.update(Security, SECURITY_ID, {"three_administrators": True}, None)
     return ids
+
+
+async def consent(node, subject_id):
+    given = ConsentSet(subject_id, datetime.now(UTC) + CONSENT_LIFETIME)
+    await node.catalogue.editor.authority.change(lambda change: change.add(given))
 
 
 async def outcomes(*changes):
@@ -66,6 +74,33 @@ async def test_a_node_that_has_not_read_the_rules_obeys_them(node, other_node):
     await separate(node)
     ending = other_node.catalogue.update(Security, SECURITY_ID, {"three_administrators": False}, None)
     assert await outcomes(ending) == ["audit.consent_required"]
+
+
+async def test_an_auditors_password_is_reset_only_with_consent_or_on_the_server(node, other_node):
+    _, manager, auditor = await separate(node)
+    reset = partial(other_node.catalogue.update, User, auditor, {"password": "a hash"})
+    assert await outcomes(reset(manager)) == ["audit.consent_required"]
+    assert await outcomes(reset(auditor)) == ["saved"]
+    await consent(node, auditor)
+    assert [await outcomes(reset(manager)) for _ in range(2)] == [["saved"], ["audit.consent_required"]]
+    name = (await node.catalogue.get(User, auditor)).value.username
+    await node.identity.accounts.restore_admin(name, PASSWORD)
+    tokens = await node.identity.sign_in.by_password(name, PASSWORD)
+    assert (await node.identity.gate.user_of(tokens.bearer)).value.roles == {"auditor"}
+
+
+async def test_a_provider_vouches_for_other_people_only_with_consent(node, other_node):
+    _, manager, _ = await separate(node)
+    directory = Directory(name="d", url="ldaps://127.0.0.1:1", bind_dn="cn=a", base_dn="dc=a")
+    directory_id = (await node.catalogue.create(uuid4(), directory, manager)).id
+    for fields in {"url": "ldaps://127.0.0.1:2"}, {"id_attribute": "description"}, None:
+        edits = [Edit(Directory, directory_id, fields)]
+        assert await outcomes(node.catalogue.update(Directory, directory_id, {"name": uuid4().hex}, manager)) == [
+            "saved"
+        ]
+        assert await outcomes(other_node.catalogue.save(edits, manager)) == ["audit.consent_required"]
+        await consent(node, directory_id)
+        assert await outcomes(other_node.catalogue.save(edits, manager)) == ["saved"]
 
 
 async def test_no_sequence_of_racing_changes_joins_duties_or_makes_an_auditor(node, other_node):
