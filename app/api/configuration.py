@@ -117,21 +117,26 @@ class Resource(Generic[C]):
         if self.kind in SINGLETONS:
             return self._item_routes("", lambda _: SINGLETONS[self.kind])
         item_routes = self._item_routes("/{item_id:uuid}", lambda call: call.path_params["item_id"])
-        return [*self._collection_routes(), *item_routes]
+        return [self.list_route(), *self._collection_routes(), *item_routes]
 
     # The handlers' annotations are values, made for this kind, which the type checker cannot follow.
 
-    def _collection_routes(self) -> list[HTTPRouteHandler]:
-        kind: Any = self.kind
-        shown, noun = self.shown, self.noun
+    def list_route(self) -> HTTPRouteHandler:
+        shown = self.shown
 
-        @get("/", name=f"list_{noun}s", opt=self.reading)
+        @get("/", name=f"list_{self.noun}s", opt=self.reading)
         async def list_all(
             request: Call, name: str | None = None, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
         ) -> Page[shown]:  # type: ignore[valid-type]
             """Oldest first. With `name`, only the item of that name."""
             page = await self.page(request, window(limit, cursor), name)
             return Page(await self.show(request, page.items), page.next)
+
+        return list_all
+
+    def _collection_routes(self) -> list[HTTPRouteHandler]:
+        kind: Any = self.kind
+        shown, noun = self.shown, self.noun
 
         @post("/", name=f"create_{noun}", opt=self.writing)
         async def create_item(request: Call, data: kind) -> shown:  # type: ignore[valid-type]
@@ -143,7 +148,7 @@ class Resource(Generic[C]):
             """With `version`, it is refused if someone changed the item since."""
             await self.remove(request, item_id)
 
-        return [list_all, create_item, delete_item]
+        return [create_item, delete_item]
 
     def _item_routes(self, path: str, id_of: Callable[[Call], UUID]) -> list[HTTPRouteHandler]:
         shown, changes, noun = self.shown, self.changes, self.noun

@@ -5,16 +5,20 @@ from uuid import UUID
 
 from litestar import Router, get, post
 from litestar.datastructures import UploadFile
-from litestar.params import Body
+from litestar.handlers import HTTPRouteHandler
+from litestar.params import Body, Parameter
 from msgspec import Struct, structs
 
 from app.api.call import Call, needs
 from app.api.configuration import Resource
+from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
 from app.identity import passwords
 from app.identity.directory_sync import Synced
+from app.identity.roster import Wanted
 from app.identity.user_import import ImportedUsers, import_users
+from app.log.listing import items_at
 from domain.configuration import Item
-from domain.departments import Department
+from domain.departments import Department, subtree
 from domain.errors import Invalid, NotFound
 from domain.identity_providers import Directory, FeishuProvider, OidcProvider
 from domain.permissions import BUILT_IN_ROLES, Permission, duties
@@ -34,6 +38,35 @@ class _Users(Resource[User]):
         if fields.get("password"):
             fields["password"] = await passwords.hashed(fields["password"])
         return await super().update(call, item_id, fields, version)
+
+    def list_route(self) -> HTTPRouteHandler:
+        shown = self.shown
+
+        @get("/", name="list_users", opt=self.reading)
+        async def list_all(
+            request: Call,
+            name: str | None = None,
+            q: Annotated[str, Parameter(max_length=200)] = "",
+            role: str | None = None,
+            department_id: UUID | None = None,
+            enabled: bool | None = None,
+            limit: Limit = DEFAULT_LIMIT,
+            cursor: Cursor = None,
+        ) -> Page[shown]:  # type: ignore[valid-type]
+            """Oldest first. `q` searches names and e-mail addresses, and `department_id` includes those below it.
+
+            With `name`, only the account of that name.
+            """
+            node = request.node
+            below = set(subtree(node.catalogue.all(Department), department_id)) if department_id else None
+            if name is None and (wanted := Wanted(q, role, below, enabled)) != Wanted():
+                found = sliced(await node.identity.roster.search(wanted), window(limit, cursor))
+                page = Page(await items_at(node.log, User, found.items), found.next)
+            else:
+                page = await self.page(request, window(limit, cursor), name)
+            return Page(await self.show(request, page.items), page.next)
+
+        return list_all
 
 
 _users = _Users(User)

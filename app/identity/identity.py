@@ -5,6 +5,7 @@ from app.identity.api_calls import ApiCalls
 from app.identity.directory_sync import DirectorySync
 from app.identity.gate import Gate
 from app.identity.linked_accounts import LinkedAccounts
+from app.identity.roster import Roster
 from app.identity.sessions import Sessions
 from app.identity.sign_in import SignIn
 from app.log.audit import Audit
@@ -20,6 +21,7 @@ class Identity:
         self.sessions = Sessions(log)
         self.gate = Gate(catalogue, self.sessions)
         self.accounts = Accounts(catalogue, log.keys)
+        self.roster = Roster(log)
         linked = LinkedAccounts(catalogue, self.sessions, audit, log.keys)
         self.sign_in = SignIn(self.gate, linked, audit)
         self.directory_sync = DirectorySync(log, views, linked)

@@ -11,13 +11,13 @@ from eventsourcing.persistence import Cipher
 from msgspec import convert, structs, to_builtins
 
 from app.log.editor import Edit, Editor
+from app.log.listing import changes_after
 from app.log.log import Log
-from app.log.mapper import KEYLESS
 from app.log.repository import Repository
 from app.log.writer import CONFIGURATION, EVERYTHING
 from domain import configuration, departments
 from domain.authority import GOVERNED
-from domain.configuration import C, Configuration, ConfigurationRemoved, ConfigurationSaved, Item
+from domain.configuration import C, Configuration, ConfigurationSaved, Item
 from domain.configuration import parsed as parsed
 from domain.departments import Ancestry, Department
 from domain.events import Code
@@ -172,17 +172,8 @@ class Catalogue:
         return items
 
     async def _load_changes(self) -> None:
-        while rows := await self._log.pool.fetch(
-            """select notification_id, originator_id, originator_version, topic, state from events
-            where topic like 'configuration.%' and notification_id > $1 order by notification_id limit 1000""",
-            self._position,
-        ):
-            changed = {}
-            for _, item_id, version, topic, state in {row[1]: row for row in rows}.values():
-                event = KEYLESS.read(item_id, version, topic, state).event
-                assert isinstance(event, ConfigurationSaved | ConfigurationRemoved)
-                if (kind := self.kinds.get(event.kind)) and kind.resident:
-                    changed[item_id, version] = kind
+        async for position, changes in changes_after(self._log, self._position):
+            changed = {at: kind for at, name in changes.items() if (kind := self.kinds.get(name)) and kind.resident}
             stored = await self._log.pick(pointer for pointer, kind in changed.items() if not kind.secret_fields)
             for (item_id, version), kind in changed.items():
                 if kind.secret_fields:
@@ -193,7 +184,7 @@ class Catalogue:
                     self._resident[kind.kind].pop(item_id, None)
                 self._revisions[kind.kind] += 1
                 self._granted.clear()
-            self._position = rows[-1][0]
+            self._position = position
 
     async def _load_with_secrets(self, kind: type[C], item_id: UUID) -> None:
         item = await self.get(kind, item_id, fresh=True)

@@ -69,7 +69,8 @@ async def _report_start_up(variables: dict[str, str], users: int) -> None:
 
 
 async def _report_lists(client: httpx.AsyncClient, admin: dict[str, str], users: int) -> None:
-    for query in "limit=50", "limit=200", f"limit=50&cursor={users}", f"name=u{users - 1}":
+    click.echo(f"First search after a start: {await _ms(client.get('/admin/users?q=u', headers=admin)):.0f} ms")
+    for query in "limit=50", "limit=200", f"limit=50&cursor={users}", f"name=u{users - 1}", "q=u49", "role=user":
         times = sorted([await _ms(client.get(f"/admin/users?{query}", headers=admin)) for _ in range(40)])
         click.echo(f"GET /admin/users?{query}: median {times[20]:.1f} ms, p95 {times[37]:.1f} ms")
 
