@@ -11,6 +11,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert, de
 
 from app.api.call import Call, needs
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.references import check_references
 from app.log.configuration import SINGLETONS
 from app.log.listing import list_items
 from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fields, settable
@@ -73,6 +74,7 @@ class Resource(Generic[C]):
             if fields.get(name) == MASK:
                 del fields[name]
         version = fields.pop("version", None)
+        await check_references(call.node.catalogue, fields, (await self.find(call, item_id)).value)
         return await self.show_one(call, await self.update(call, item_id, fields, version))
 
     async def roll_back(self, call: Call, item_id: UUID, order: RollBack) -> Any:
@@ -140,7 +142,8 @@ class Resource(Generic[C]):
 
         @post("/", name=f"create_{noun}", opt=self.writing)
         async def create_item(request: Call, data: kind) -> shown:  # type: ignore[valid-type]
-            value = parsed(kind, settable(kind, to_builtins(data)))
+            value = parsed(kind, fields := settable(kind, to_builtins(data)))
+            await check_references(request.node.catalogue, fields, None)
             return await self.show_one(request, await self.create(request, value))  # type: ignore[no-any-return]
 
         @delete("/{item_id:uuid}", name=f"delete_{noun}", opt=self.writing)

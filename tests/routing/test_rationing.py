@@ -138,3 +138,17 @@ def test_usage_names_an_agent_only_if_it_is_shared(server, user, add_model):
         user.ok("PATCH", f"/agents/{agent}", json={"visibility": visibility})
         [group] = server.admin.all("/admin/usage", by="agent", user_id=user.id)
         assert (group["key"], group["name"]) == (agent, name)
+
+
+def test_a_quota_or_a_default_must_point_at_something(server, department, add_model):
+    admin, path, nothing = server.admin, f"/admin/departments/{department}", str(uuid4())
+    for noun in "user", "department":
+        quota = {"name": "q", f"{noun}_id": nothing, "daily_tokens": 1}
+        assert admin.refused("POST", "/admin/quotas", json=quota) == (400, f"{noun}.unknown")
+    for noun in "model", "agent":
+        for address in path, "/admin/settings":
+            assert admin.refused("PATCH", address, json={f"default_{noun}_id": nothing}) == (400, f"{noun}.unknown")
+    default = {"default_model_id": add_model().id}
+    admin.ok("PATCH", path, json=default)
+    admin.ok("DELETE", f"/admin/models/{default['default_model_id']}")
+    assert admin.ok("PATCH", path, json=default | {"rules": "简短"})["rules"] == "简短"
