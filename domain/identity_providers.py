@@ -159,7 +159,7 @@ def following(user: User, link: Link) -> dict[str, Any]:
 
 def as_name(text: str) -> str | None:
     """A provider's text, made fit to be a `Name`."""
-    return visible(text)[:150].rstrip() or None
+    return visible(text).strip()[:150] or None
 
 
 @lru_cache(20_000)

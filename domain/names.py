@@ -42,4 +42,4 @@ def canonical(name: str) -> str:
 def visible(name: str) -> str:
     """Without what a reader cannot see, and so could make one name pass for another."""
     shown = (one for one in name if unicodedata.category(one) not in ("Cc", "Cf", "Cs", "Zl", "Zp"))
-    return _BLANK.sub("", "".join(shown)).strip()
+    return _BLANK.sub("", "".join(shown))

@@ -48,7 +48,7 @@ class User(Configuration, frozen=True):
 
     def saved(self, before: Self | None, occasion: Occasion) -> Self:
         if self.username != visible(self.username):
-            raise Invalid("user.bad_name", "A user name cannot hold invisible characters, or have a space at an end.")
+            raise Invalid("user.bad_name", "A user name cannot hold control or invisible characters.")
         if before is None:
             return structs.replace(self, generation=occasion.version)
         user = self

@@ -26,5 +26,9 @@ async def check_references(catalogue: Catalogue, fields: Mapping[str, Any], befo
     """Only new ones are checked, so that one whose target has since gone blocks no other edit."""
     for field, kind in _TARGETS.items():
         target_id = UUID(fields[field]) if fields.get(field) else None
-        if target_id and target_id != getattr(before, field, None) and not await catalogue.get(kind, target_id, fresh=True):
+        if (
+            target_id
+            and target_id != getattr(before, field, None)
+            and not await catalogue.get(kind, target_id, fresh=True)
+        ):
             raise Invalid(f"{kind.kind}.unknown", f"There is no {kind.kind} with the id in {field}.")

@@ -24,9 +24,9 @@ HIDDEN = (
 )
 
 
-@pytest.mark.parametrize("hidden", [*HIDDEN, " ", "\u3000"], ids=ascii)
+@pytest.mark.parametrize("hidden", HIDDEN, ids=ascii)
 def test_a_name_with_something_unseen_is_refused_and_a_providers_is_cleaned(server, hidden):
-    for name in [f"li{hidden}", f"{hidden}李", hidden] + [f"l{hidden}i"] * (hidden in HIDDEN):
+    for name in f"li{hidden}", f"{hidden}李", f"l{hidden}i", hidden:
         assert server.admin.refused("POST", "/admin/users", json={"username": name, "password": PASSWORD})[0] == 400
         assert server.admin.refused("PATCH", f"/admin/users/{server.admin.id}", json={"username": name})[0] == 400
     assert (as_name(f"{hidden}李{hidden}"), as_name(hidden)) == ("李", None)
