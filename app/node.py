@@ -204,7 +204,7 @@ class Node:
             await self.recovery.sweep()
 
     async def _stop_forbidden_runs(self) -> None:
-        await self.runner.stop_unless(self.identity.gate.may_chat)
+        await self.runner.stop_unless(self.identity.gate.may_go_on)
 
     async def _revive_database(self) -> None:
         if self.storage.private and not self.log.writer.connected.is_set():

@@ -31,13 +31,16 @@ class Gate(NamedTuple):
         held = self.catalogue.permissions(user.value)
         return held if bearer.scopes is None else held & bearer.scopes
 
-    async def may_chat(self, user_id: UUID) -> bool:
-        """The runtime asks this about the owner of each active run, and stops the run on a no."""
+    async def may_go_on(self, started_as: Item[User], with_agent: bool) -> bool:
+        """Asked about each active run. Its tools, models and agent follow from its owner's roles and department."""
+        then = started_as.value
+        needed = {Permission.CHAT, Permission.AGENT_READ} if with_agent else {Permission.CHAT}
         for fresh in False, True:
-            if (user := await self._active(user_id, fresh)) and Permission.CHAT in self.catalogue.permissions(
-                user.value
-            ):
-                return True
+            if user := await self._active(started_as.id, fresh):
+                now = user.value
+                stayed = then.department_id in (None, *self.catalogue.ancestry(now.department_id).ids)
+                if stayed and then.roles <= now.roles and needed <= self.catalogue.permissions(now):
+                    return True
         return False
 
     def provider(self, provider_id: UUID) -> Item[IdentityProvider] | None:

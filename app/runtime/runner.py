@@ -89,14 +89,14 @@ class Runner:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(asyncio.gather(*changes, return_exceptions=True), _HANDOVER_S)
 
-    async def stop_unless(self, may_chat: Callable[[UUID], Awaitable[bool]]) -> None:
+    async def stop_unless(self, may_go_on: Callable[[Item[User], bool], Awaitable[bool]]) -> None:
         """Ends this node's runs whose owners are no longer allowed them."""
 
         def cancel(change: Change[Thread]) -> None:
             apply(EndRun(ExitReason.CANCELLED, change.stream.draft), change)
 
         for loop in list(self.driving.values()):
-            if not await may_chat(loop.setup.user.id):
+            if not await may_go_on(loop.setup.user, loop.setup.agent is not None):
                 await loop.stream.change(cancel)
 
     def _drive(self, loop: Loop, intent: Intent) -> None:

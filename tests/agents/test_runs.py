@@ -161,3 +161,22 @@ def test_a_skill_is_switched_and_rolled_back_by_those_who_may_write(server, pers
     assert admin.refused("DELETE", path, params={"version": 3}) == (409, "configuration.changed")
     nowhere = {"files": {"files": ("SKILL.md", manifest())}, "params": {"department_id": str(uuid4())}}
     assert admin.refused("POST", "/admin/skills", **nowhere)[1] == "department.unknown"
+
+
+@pytest.mark.parametrize("lost", ["role", "department", "permission"])
+def test_a_run_stops_when_its_owner_loses_what_its_tools_came_with(
+    server, person, department, role, model, model_id, agent, lost
+):
+    name = role("chat:use", "agent:read")
+    member = person(roles=[name, role()], department_id=department())
+    id = agent(server.admin, "/admin/agents", visibility="everyone")
+    path, change = {
+        "role": (f"users/{member.id}", {"roles": [name]}),
+        "department": (f"users/{member.id}", {"department_id": department()}),
+        "permission": (f"roles/{server.admin.all('/admin/roles', name=name)[0]['id']}", {"permissions": ["chat:use"]}),
+    }[lost]
+    model.will(["Looking.", HANG])
+    with member.sending(member.create("/threads", model_id=model_id, agent_id=id), "Hello") as frames:
+        frames.until_text("Looking")
+        server.admin.ok("PATCH", f"/admin/{path}", json=change)
+        assert frames.to_end().exit_reason == "cancelled"

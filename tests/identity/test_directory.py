@@ -6,6 +6,7 @@ from msgspec import convert
 from app.identity import ldap
 from domain.errors import Unavailable
 from domain.identity_providers import Directory
+from domain.users import User
 from tests.support.directory import SECRET, dn_of, new_certificate
 from tests.support.postgres import dump, query
 from tests.support.server import PASSWORD, Client
@@ -57,10 +58,11 @@ async def test_the_schedule_finds_a_deleted_person_and_runs_on_one_node(node, ot
     slapd.manager.delete(dn_of(uid))
     slapd.new_person(uid)  # someone else, with the same name
     await node.identity.directory_sync.run_due()
-    assert await node.identity.gate.may_chat(user_id)
+    user = await node.catalogue.get(User, user_id)
+    assert await node.identity.gate.may_go_on(user, with_agent=False)
     query(environment.database_url, "update directory_syncs set started_at = now() - interval '1 hour'")
     await node.identity.directory_sync.run_due()
-    assert not await node.identity.gate.may_chat(user_id)
+    assert not await node.identity.gate.may_go_on(user, with_agent=False)
     assert (await node.identity.sign_in.by_password(uid, PASSWORD)).bearer.user_id != user_id
 
 

@@ -102,6 +102,7 @@ export const zh: Chinese<typeof en> = {
   'error.model.key_required': '更改接口地址后需重新输入密钥。',
   'error.model.unreachable': '无法连接模型服务。',
   'error.model.unauthorized': '模型服务拒绝了 API 密钥。',
+  'error.model.out_of_credit': '模型服务的账户余额不足。',
   'error.model.refused': '模型服务拒绝了请求。',
   'error.model.timeout': '模型响应超时。',
   'error.model.disconnected': '模型的回复中断了。',
