@@ -1,0 +1,83 @@
+"""Names for ids, and ids for names, so that the consoles can show and pick things by name."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+from uuid import UUID
+
+from litestar import Router, get
+from litestar.params import Parameter
+from msgspec import Struct
+
+from app.api.call import AUDITOR, Call, needs
+from app.log.listing import every_item
+from app.node import Node
+from domain.configuration import Item
+from domain.errors import Invalid
+from domain.names import canonical
+from domain.permissions import Permission
+from domain.users import User
+from projections.tables import Page
+
+_MAX_IDS = 100
+_MAX_MATCHES = 50
+
+Ids = Annotated[list[UUID] | None, Parameter(query="id", max_items=_MAX_IDS)]
+Text = Annotated[str, Parameter(max_length=200)]
+
+
+class Named(Struct):
+    id: UUID
+    name: str
+
+
+@get("/admin/names", opt=needs(Permission.USER_READ), tags=["Administration"])
+async def list_names(request: Call, ids: Ids = None, kind: str | None = None, q: Text = "") -> Page[Named]:
+    """Of each `id` that has one, or of the first 50 items of `kind` that match `q`. What is personal is left out."""
+    return await _names(request.node, ids or [], kind, q, personal=False)
+
+
+@get("/audit/names", opt=AUDITOR, tags=["Audit"])
+async def list_audited_names(request: Call, ids: Ids = None, kind: str | None = None, q: Text = "") -> Page[Named]:
+    """Of each `id` that has one, or of the first 50 items of `kind` that match `q`."""
+    await request.node.audit.record(request.user.id, "audit.names_read", None)
+    return await _names(request.node, ids or [], kind, q, personal=True)
+
+
+async def _names(node: Node, ids: list[UUID], kind: str | None, text: str, *, personal: bool) -> Page[Named]:
+    await node.catalogue.refresh()
+    found, wanted = list[Named](), canonical(text)
+    async for item in _of_kind(node, kind) if kind else _with_ids(node, ids):
+        name = _name(item.value)
+        if name and wanted in canonical(name) and (personal or isinstance(item.value, User) or item.value.portable):
+            found.append(Named(item.id, name))
+        if kind and len(found) == _MAX_MATCHES:
+            break
+    return Page(found)
+
+
+async def _of_kind(node: Node, name: str) -> AsyncIterator[Item[Any]]:
+    if name == User.kind:
+        async for user in every_item(node.log, node.views, User):
+            yield user
+    elif (kind := node.catalogue.kinds.get(name)) and kind.resident:
+        for item in node.catalogue.all(kind).values():
+            yield item
+    else:
+        raise Invalid("request.invalid", "There is no such kind.")
+
+
+async def _with_ids(node: Node, ids: list[UUID]) -> AsyncIterator[Item[Any]]:
+    resident = [node.catalogue.all(kind) for kind in node.catalogue.kinds.values() if kind.resident]
+    for item_id in dict.fromkeys(ids):
+        item = next((items[item_id] for items in resident if item_id in items), None)
+        if item := item or await node.catalogue.get(User, item_id):
+            yield item
+
+
+def _name(value: Any) -> str | None:
+    if isinstance(value, User):
+        return f"{value.display_name} ({value.username})" if value.display_name else value.username
+    return getattr(value, "name", None)
+
+
+router = Router("/", route_handlers=[list_names, list_audited_names])
