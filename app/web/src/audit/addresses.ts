@@ -1,0 +1,3 @@
+import { withQuery } from '../api/client'
+
+export const replayAt = (threadId: unknown, version?: unknown) => withQuery(`/audit/threads/${threadId}`, { version })
