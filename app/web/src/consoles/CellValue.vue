@@ -30,11 +30,11 @@ const text = computed(() => [value ?? []].flat().map(spelled).join(', '))
   <span v-if="!text" class="faint">–</span>
   <StatusTag v-else-if="field === 'enabled'" :status="value ? 'enabled' : 'disabled'" />
   <StatusTag v-else-if="TAGGED.test(field) && typeof value === 'string'" :status="value" :field />
-  <span v-else :class="{ whole: text.length < 24 }" :title="field.endsWith('_id') ? String(value) : undefined">{{ text }}</span>
+  <span v-else :class="{ unbroken: text.length < 24 }" :title="field.endsWith('_id') ? String(value) : undefined">{{ text }}</span>
 </template>
 
 <style scoped>
-.whole {
+.unbroken {
   white-space: nowrap;
 }
 </style>

@@ -22,7 +22,7 @@ const isNumeric = (column: string) => rows.some((row) => typeof cell(row, column
       </thead>
       <tbody>
         <tr v-for="(row, index) in rows" :key="index">
-          <td v-for="column in columns" :key="column" :class="[column, { numeric: typeof cell(row, column) === 'number' }]">
+          <td v-for="column in columns" :key="column" :class="[`of-${column}`, { numeric: typeof cell(row, column) === 'number' }]">
             <slot :name="column" :row><CellValue :field="column" :value="cell(row, column)" /></slot>
           </td>
         </tr>
@@ -57,13 +57,14 @@ td {
   border-top: 1px solid var(--line);
   overflow-wrap: break-word;
 }
-td:first-child {
+td:first-child:not(.numeric) {
   min-width: 9em;
 }
-td:is(.description, .details, .title, .reason, .prompt, .comment, .arguments) {
+td:is(.of-description, .of-details, .of-title, .of-reason, .of-comment) {
   min-width: 16em;
 }
-.numeric, .actions {
+.numeric,
+.of-actions {
   text-align: end;
   white-space: nowrap;
 }

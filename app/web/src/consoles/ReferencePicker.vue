@@ -1,8 +1,9 @@
 <script setup lang="ts">
 import { ElOption, ElSelect } from 'element-plus'
-import { computed, ref } from 'vue'
+import { computed, ref, watch } from 'vue'
 import { useLoaded } from '../api/loading'
 import { explain } from '../wording'
+import { language } from '../wording/language'
 import type { Source } from './references'
 import { t } from './wording'
 
@@ -14,6 +15,7 @@ const held = computed(() => [chosen.value ?? []].flat())
 // Nothing is asked for until there is something to show.
 const wanted = computed(() => typed.value ?? (held.value.length ? '' : undefined))
 const found = useLoaded(async () => (wanted.value === undefined ? [] : source.find(wanted.value)))
+watch(language, found.reload)
 const choices = computed(() => {
   const offered = found.value ?? []
   const others = typed.value ? [] : held.value.filter((value) => !offered.some((one) => one.value === value))

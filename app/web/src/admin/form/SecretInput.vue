@@ -19,7 +19,7 @@ function remove() {
 </script>
 
 <template>
-  <div class="row grow">
+  <div class="row">
     <ElInput
       :model-value="secret === MASK ? '' : secret"
       :type="multiline ? 'textarea' : 'password'"
@@ -30,3 +30,9 @@ function remove() {
     <IconButton v-if="stored" :icon="Delete" :label="t('removeSecret')" @click="remove" />
   </div>
 </template>
+
+<style scoped>
+.row {
+  width: 100%;
+}
+</style>
