@@ -37,7 +37,7 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     expect(page.locator("ins").last).to_contain_text("Make it shorter")
     expect(page.locator("del")).to_have_count(0)
     look(page, "audit-call")
-    page.get_by_text("As sent").click()
+    page.get_by_text("As sent", exact=True).click()
     assert page.get_by_role("region", name="Request", exact=True).text_content() == model.bodies[-1].decode()
 
     page.get_by_role("link", name="Replay").click()
@@ -47,7 +47,7 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     button(page, "Place a hold").click()
     page.get_by_label("Reason").fill("Case 17")
     button(page.get_by_role("dialog"), "Place a hold").click()
-    expect(page.get_by_text("On hold")).to_be_visible()
+    expect(page.get_by_text("On hold", exact=True)).to_be_visible()
     assert server.admin.post(f"/admin/threads/{thread}/erase", json={"reason": "x"}).json()["code"] == "erasure.held"
 
     go(page, "Holds")
