@@ -24,6 +24,7 @@ class Projector:
 
     def __init__(self, url: str, pool: Pool, projection: Projection, keys: Keys | None = None) -> None:
         """Only a projection with views of content needs `keys`."""
+        self.name = projection.name
         self._url = url
         self._pool = pool
         self._projection = projection
@@ -40,10 +41,10 @@ class Projector:
         raise _behind()
 
     async def catch_up(self) -> None:
-        position, head = await self._progress()
+        position, head = await self.progress()
         while position < head:
             async with self._turn:
-                position, _ = await self._progress()
+                position, _ = await self.progress()
                 if position < head:
                     position = await self._step(position)
 
@@ -124,7 +125,8 @@ class Projector:
             if not batch.full:
                 return position
 
-    async def _progress(self) -> tuple[int, int]:
+    async def progress(self) -> tuple[int, int]:
+        """The cursor, and the head of the log."""
         row = await self._pool.fetchrow(
             """select position, (select coalesce(max(notification_id), 0) from events)
             from projectors where name = $1 and layout = $2""",
