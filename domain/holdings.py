@@ -10,23 +10,25 @@ from msgspec import Struct, structs
 from domain.agents import Agent
 from domain.configuration import Configuration
 from domain.events import Code, Event, Record
+from domain.knowledge import PersonalBase
+from domain.knowledge_documents import DocumentAdded, DocumentDeleted
+from domain.mcp_servers import McpCredential
 from domain.memories import MemoryForgotten, MemorySaved
+from domain.oa import OaAccount
+from domain.oa_submissions import Status, SubmissionDecided, SubmissionOpened
 from domain.requests import HeadStored
 from domain.skills import Scope, Skill
 from domain.thread import events as e
 
 THREAD, MEMORY, PART, ACCOUNT = Code("thread"), Code("memory"), Code("part"), Code("account")
+DOCUMENT, SUBMISSION = Code("document"), Code("submission")
 
 
 class Opened(NamedTuple):
-    """Streams whose first event names their owner in the clear, or None for what is no one's own.
-
-    The owner is a person, or a `Configured` item that the stream goes with.
-    """
+    """Streams whose first event names their owner in the clear, or None for what is no one's own."""
 
     kind: Code
     event: type[Event]
-    owner_field: str = "owner_id"
 
 
 class Configured(NamedTuple):
@@ -44,6 +46,11 @@ def _skill_owner(skill: Skill) -> UUID | None:
 OWNED: tuple[Opened | Configured, ...] = (
     Opened(THREAD, e.ThreadCreated),
     Opened(MEMORY, MemorySaved),
+    Opened(SUBMISSION, SubmissionOpened),
+    Opened(DOCUMENT, DocumentAdded),
+    Configured(PersonalBase, lambda base: base.owner_id),
+    Configured(OaAccount, lambda account: account.owner_id),
+    Configured(McpCredential, lambda credential: credential.user_id),
     Configured(Skill, _skill_owner, lambda skill: [skill.package_id]),
     Configured(Agent, lambda agent: agent.owner_id),
     Opened(Code("request_head"), HeadStored),
@@ -69,7 +76,7 @@ def news(record: Record) -> dict[str, Any]:
     """The fields of a holding that an event sets. It reads only the clear part."""
     event: Any = record.event
     if record.originator_version == 1:
-        if not ((opened := _OPENED_BY.get(type(event))) and (owner_id := getattr(event, opened.owner_field))):
+        if not ((opened := _OPENED_BY.get(type(event))) and (owner_id := event.owner_id)):
             return {}
         kind = opened.kind
         fork_of = event.forked_from.id if kind == THREAD and event.forked_from else None
@@ -80,7 +87,13 @@ def news(record: Record) -> dict[str, Any]:
         return {"used_at": record.at}
     if isinstance(event, _TURNS):
         return {"used_at": record.at, "deleted": not isinstance(event, e.ForkCompleted)}
-    return {"effect_at": record.at} if isinstance(event, e.ToolSent) and not event.read_only else {}
+    return {"effect_at": record.at} if _is_outside_effect(event) else {}
+
+
+def _is_outside_effect(event: Event) -> bool:
+    if isinstance(event, SubmissionDecided):
+        return event.status is Status.APPROVED
+    return isinstance(event, e.ToolSent) and not event.read_only
 
 
 def evolve(holding: Holding | None, record: Record) -> Holding:
@@ -88,4 +101,4 @@ def evolve(holding: Holding | None, record: Record) -> Holding:
 
 
 _USES = (e.RunStarted, e.FileUploaded)
-_TURNS = (e.ThreadDeleted, e.ForkCompleted, MemoryForgotten)
+_TURNS = (e.ThreadDeleted, e.ForkCompleted, MemoryForgotten, DocumentDeleted)

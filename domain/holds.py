@@ -33,7 +33,8 @@ class ErasureCleared(Event, frozen=True):
 
     topic = "erasure.cleared.v1"
 
-    erasure_id: UUID
+    erasure_id: UUID | None
+    """None if there was no order, because deleting a stream of this kind erases it."""
     stream_id: UUID
     kind: Code
 

@@ -28,6 +28,8 @@ class DocumentAdded(Event, frozen=True):
     topic = "document.added.v1"
 
     base_id: UUID
+    owner_id: UUID | None
+    """That of a personal base."""
     size: int
     synced: bool
     name: str = ""
@@ -77,8 +79,15 @@ class IndexingRetried(Event, frozen=True):
     topic = "document.indexing_retried.v1"
 
 
+class DocumentDeleted(Event, frozen=True):
+    """A legal hold keeps its key. Nobody sees it any more, and it is erased once the hold is released."""
+
+    topic = "document.deleted.v1"
+
+
 class Document(Struct, frozen=True):
     base_id: UUID
+    owner_id: UUID | None
     name: str
     synced: bool
     blob: Code | None = None
@@ -95,7 +104,9 @@ class Document(Struct, frozen=True):
 def evolve(document: Document | None, record: Record) -> Document | None:
     event = record.event
     if document is None:
-        return Document(event.base_id, event.name, event.synced) if isinstance(event, DocumentAdded) else None
+        if isinstance(event, DocumentAdded):
+            return Document(event.base_id, event.owner_id, event.name, event.synced)
+        return None
     match event:
         case DocumentStored():
             return replace(document, blob=event.blob)
@@ -107,8 +118,8 @@ def evolve(document: Document | None, record: Record) -> Document | None:
             return replace(document, failure=event)
         case IndexingRetried():
             return replace(document, failure=None)
-        case StreamErased():
-            return Document(document.base_id, "", document.synced, deleted=True)
+        case DocumentDeleted() | StreamErased():
+            return Document(document.base_id, document.owner_id, "", document.synced, deleted=True)
     return document
 
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from domain.configuration import Configuration
 from domain.events import Code
-from domain.holdings import MEMORY, THREAD, Holding
+from domain.holdings import DOCUMENT, MEMORY, THREAD, Holding
 
 RETENTION_ID = UUID("00000000-0000-4000-8000-0000000000e1")
 
@@ -36,14 +36,15 @@ class Retention(Configuration, frozen=True):
             (THREAD, False): self.idle_thread_days,
             (THREAD, True): deleted_thread_days,
             (MEMORY, True): self.forgotten_memory_days,
+            (DOCUMENT, True): 0,  # only a hold kept it
         }
-        return {case: timedelta(days) for case, days in rules.items() if days}
+        return {case: timedelta(days) for case, days in rules.items() if days is not None}
 
     def kept_until(self, effect_at: datetime | None) -> datetime | None:
         return effect_at and effect_at + timedelta(self.outside_effect_days)
 
     def erase_at(self, holding: Holding) -> datetime | None:
         """When the schedule erases it, unless a hold is in the way."""
-        if not (holding.kind and (period := self.periods().get((holding.kind, holding.deleted)))):
+        if not holding.kind or (period := self.periods().get((holding.kind, holding.deleted))) is None:
             return None
         return max(filter(None, (holding.used_at + period, self.kept_until(holding.effect_at))))

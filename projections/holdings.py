@@ -62,14 +62,6 @@ async def of_owner(pool: Pool, owner_id: UUID, kind: str) -> list[asyncpg.Record
     return await pool.fetch(sql, owner_id, kind)
 
 
-async def ids_within(pool: Pool, item_ids: list[UUID]) -> set[UUID]:
-    """The streams that go with these items of configuration."""
-    return {
-        UUID(bytes=row[0].bytes)
-        for row in await pool.fetch("select id from holdings where owner_id = any($1)", item_ids)
-    }
-
-
 async def derived_from(pool: Pool, thread_id: UUID) -> list[asyncpg.Record]:
     """Forks, forks of those, and the memories saved in any of them, also by way of a fork that is erased."""
     return await pool.fetch(

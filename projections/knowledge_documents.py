@@ -51,6 +51,8 @@ def project(record: Record, position: int) -> Iterator[Row | Statement]:
             yield TABLE.row(**which, failed_method="")
         case d.IndexingFailed():
             yield TABLE.row(**which, failed_method=event.method, failed_version=record.originator_version)
+        case d.DocumentDeleted():
+            yield TABLE.row(**which, deleted=True)
         case StreamErased():
             sql = "update knowledge_documents set deleted = true, changed = $2 where id = $1"
             yield Statement(sql, (record.originator_id, position))

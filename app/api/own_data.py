@@ -1,7 +1,8 @@
 """What a person can learn about, and take of, their own data."""
 
 from collections.abc import AsyncIterator
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from uuid import UUID
 
 from litestar import Router, get
@@ -14,7 +15,8 @@ from app.api.transcript import read_transcript
 from app.evidence.archive import SealedArchive
 from app.node import Node
 from domain.configuration import Item, public_fields
-from domain.holdings import THREAD
+from domain.errors import NotFound
+from domain.holdings import DOCUMENT, SUBMISSION, THREAD
 from domain.skills import Skill, SkillEntry
 from domain.users import User
 
@@ -50,7 +52,7 @@ async def get_own_retention(request: Call) -> OwnRetention:
 
 @get("/export", media_type="application/zip")
 async def export_own_data(request: Call) -> Stream:
-    """The caller's account, threads, files, memories, agents and skills. Of a deleted thread, only when it goes."""
+    """All that the caller owns, but for passwords and credentials. Of a deleted thread, only when it goes."""
     node, user = request.node, request.user
     await node.audit.record(user.id, "user.data_exported", user.id)
 
@@ -71,6 +73,13 @@ async def _members(node: Node, user: Item[User]) -> Members:
         if target.kind == THREAD:
             async for name, member in _thread(node, target.id):
                 yield f"threads/{target.id}/{name}", member
+        elif target.kind == DOCUMENT:
+            with suppress(NotFound):  # it is deleted, or still being uploaded
+                stream, document = await node.knowledge.documents.open(target.id)
+                yield f"documents/{target.id}/{document.name}", await node.knowledge.documents.original(stream)
+        elif target.kind == SUBMISSION:
+            async for name, member in _submission(node, target.id):
+                yield f"submissions/{target.id}/{name}", member
         elif (kind := node.catalogue.kinds.get(target.kind)) and (item := await node.catalogue.get(kind, target.id)):
             yield f"{target.kind}s/{target.id}.json", _document(public_fields(item.value))
             if isinstance(skill := item.value, Skill):
@@ -99,6 +108,14 @@ async def _thread(node: Node, thread_id: UUID) -> Members:
     for folder, files in ("uploads", thread.uploads), ("artifacts", thread.artifacts):
         for name, file in files.items():
             yield f"{folder}/{name}", await node.blobs.get(thread_id, stream.cipher, file.content.blob)
+
+
+async def _submission(node: Node, submission_id: UUID) -> Members:
+    stream = await node.submissions.streams.fresh(submission_id)
+    if (state := stream.state) and (filed := state.filed):
+        outcome = {"status": state.status_at(datetime.now(UTC)), "comment": state.comment}
+        yield "submission.json", _document({"path": filed.target.path, "note": filed.note, **outcome})
+        yield "file", await node.submissions.copy(stream, filed)
 
 
 def _document(value: object) -> bytes:

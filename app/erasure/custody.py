@@ -1,7 +1,8 @@
 """Places and releases legal holds, and destroys a stream's key only in an append that finds none."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from uuid import UUID, uuid4
 
 from app.log.audit import Audit
@@ -15,7 +16,7 @@ from domain import erasure, holdings, holds
 from domain.configuration import ConfigurationSaved
 from domain.erasure import Target
 from domain.errors import Conflict, NotFound
-from domain.events import Record, StreamErased
+from domain.events import Code, Record, StreamErased
 from domain.holdings import MEMORY, Holding
 from domain.holds import Custody, ErasureCleared, HoldPlaced, HoldReleased
 from domain.retention import Retention
@@ -87,6 +88,20 @@ class Custodian:
         if isinstance(first, ConfigurationSaved) and (kind := self._catalogue.kinds.get(first.kind)):
             with suppress(NotFound):
                 await self._catalogue.remove(kind, stream_id, actor_id)
+
+    async def erasing(self, kind: Code, owner_id: UUID | None) -> Callable[[Change[Any]], bool]:
+        """For what goes as soon as it is deleted. The step erases the changed stream, or says that it is held."""
+        custody = await self.custody(owner_id) if owner_id else None
+
+        def erase_unless_held(change: Change[Any]) -> bool:
+            if custody and owner_id:
+                if holds.is_held((held := change.also(custody)).state, owner_id, change.stream.id):
+                    return False
+                held.add(ErasureCleared(None, change.stream.id, kind))
+            change.add(StreamErased())
+            return True
+
+        return erase_unless_held
 
     async def erase(self, target: Target, erasure_id: UUID, actor_id: UUID | None, *, only_if_due: bool) -> None:
         """Refuses if an obstacle is in the way. It does nothing to a stream that is erased already."""

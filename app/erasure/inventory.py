@@ -1,13 +1,15 @@
 """Finds the streams that a person owns."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator
+from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
 import asyncpg
 from msgspec import convert
 
-from app.log.log import Log
+from app.log.log import PAGE, Log
 from app.log.projector import Projector
 from domain.configuration import Configuration, ConfigurationSaved
 from domain.erasure import Subject, Target
@@ -52,22 +54,25 @@ class Inventory(NamedTuple):
 
     async def _configured(self, owned: Configured, owner_id: UUID) -> list[Target]:
         """Parts come first, since only their item says whose they are. One that others use too stays."""
-        items, own_parts, other_parts = [], set[UUID](), set[UUID]()
-        async for item_id, values in self._histories(owned.kind):
-            parts = {part for value in values for part in owned.parts(value) if part}
-            if owned.owner(values[-1]) == owner_id:
-                items.append(Target(owned.kind.kind, UUID(bytes=item_id.bytes), owner_id))
-                own_parts |= parts
-            else:
-                other_parts |= parts
-        own_parts |= await holdings.ids_within(self.log.pool, [item.id for item in items])
-        return [*(Target(PART, part, owner_id) for part in sorted(own_parts - other_parts)), *items]
+        owners: dict[UUID, UUID | None] = {}
+        users = defaultdict[UUID, set[UUID]](set)
+        async for item_id, value in self._versions(owned.kind):
+            owners[item_id] = owned.owner(value)
+            for part in filter(None, owned.parts(value)):
+                users[part].add(item_id)
+        parts = sorted(part for part, ids in users.items() if all(owners[id] == owner_id for id in ids))
+        items = [Target(owned.kind.kind, id, owner_id) for id, owner in owners.items() if owner == owner_id]
+        return [*(Target(PART, part, owner_id) for part in parts), *items]
 
-    async def _histories(self, kind: type[Configuration]) -> AsyncIterator[tuple[UUID, list[Configuration]]]:
-        for item_id, version in await self.log.pool.fetch(_ITEMS, kind.kind):
-            events = [record.event async for page in self.log.read(item_id, 1, version) for record in page]
-            if values := [convert(e.value, kind) for e in events if isinstance(e, ConfigurationSaved) and e.value]:
-                yield item_id, values
+    async def _versions(self, kind: type[Configuration]) -> AsyncIterator[tuple[UUID, Configuration]]:
+        """Every value that an unerased item has had, the oldest first."""
+        items = await self.log.pool.fetch(_ITEMS, kind.kind)
+        pointers = ((id, version) for id, last in items for version in range(1, last + 1))
+        while page := list(islice(pointers, PAGE)):
+            stored = await self.log.pick(page)
+            for item_id, version in page:
+                if isinstance(event := stored[item_id, version].record.event, ConfigurationSaved) and event.value:
+                    yield UUID(bytes=item_id.bytes), convert(event.value, kind)
 
 
 def target_of(holding: asyncpg.Record) -> Target:

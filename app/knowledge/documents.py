@@ -8,6 +8,7 @@ from msgspec import msgpack
 
 from app.content.blobs import Blobs
 from app.content.reading.reader import check_size
+from app.erasure.custody import Custodian
 from app.knowledge.bases import Base, Bases
 from app.log.audit import Audit
 from app.log.change import Change
@@ -17,7 +18,8 @@ from app.log.projector import Projector
 from app.log.stream import Stream
 from domain import knowledge_documents as d
 from domain.errors import Conflict, NotFound, Unavailable
-from domain.events import Code, Event, StreamErased
+from domain.events import Code, Event
+from domain.holdings import DOCUMENT
 from domain.knowledge import MAX_DOCUMENTS, MAX_PERSONAL_DOCUMENTS, PersonalBase
 from domain.knowledge_documents import Document
 from domain.knowledge_passages import Mark, Passage
@@ -29,7 +31,7 @@ _ABANDONED_AFTER = timedelta(minutes=10)
 
 class Documents:
     def __init__(
-        self, log: Log, views: Projector, blobs: Blobs, audit: Audit, catalogue: Catalogue, bases: Bases
+        self, log: Log, views: Projector, blobs: Blobs, audit: Audit, catalogue: Catalogue, bases: Bases, custodian: Custodian
     ) -> None:
         self._log = log
         self._views = views
@@ -37,6 +39,7 @@ class Documents:
         self._audit = audit
         self._catalogue = catalogue
         self._bases = bases
+        self._custodian = custodian
 
     async def open(self, document_id: UUID) -> tuple[Stream[Document], Document]:
         stream = self._stream(document_id)
@@ -49,14 +52,15 @@ class Documents:
         """Returns once the bytes are on disk. Indexing follows in the background."""
         check_size(data)
         pool = await self._views.settled()
-        limit = MAX_PERSONAL_DOCUMENTS if isinstance(base.value, PersonalBase) else MAX_DOCUMENTS
+        owner_id = base.value.owner_id if isinstance(base.value, PersonalBase) else None
+        limit = MAX_PERSONAL_DOCUMENTS if owner_id else MAX_DOCUMENTS
         if await knowledge_documents.count(pool, base.id) >= limit:
             raise Conflict("knowledge_base.full", f"This knowledge base can hold {limit:,} documents.")
         while await knowledge_documents.between(pool, *Mark.of(document_id := uuid4(), 1).ids):
             pass
 
         def decide(change: Change[Document]) -> None:
-            change.add(d.DocumentAdded(base.id, len(data), source is not None, upload_name(name), source))
+            change.add(d.DocumentAdded(base.id, owner_id, len(data), source is not None, upload_name(name), source))
             self._audit.record_with(change, "document.added", base_id=str(base.id))
 
         await (stream := self._stream(document_id)).change(decide, actor_id)
@@ -75,21 +79,24 @@ class Documents:
         try:
             await stream.change(decide, actor_id)
         except NotFound:  # it was deleted meanwhile, perhaps before the event's blobs were written
-            await self._blobs.remove_all(stream.id)
+            await self._remove_blobs_if_erased(stream)
             raise
 
     async def delete(self, document_id: UUID, actor_id: UUID | None) -> None:
-        """Destroys the key. Asking again is harmless."""
+        """Destroys the key, unless a legal hold keeps it. Asking again is harmless."""
+        await (stream := self._stream(document_id)).refresh()
+        if (document := stream.state) is None:
+            raise NotFound("document")
+        erase_unless_held = await self._custodian.erasing(DOCUMENT, document.owner_id)
 
         def decide(change: Change[Document]) -> None:
-            if change.state is None:
-                raise NotFound("document")
-            if not change.state.deleted:
-                change.add(StreamErased())
-                self._audit.record_with(change, "document.deleted", base_id=str(change.state.base_id))
+            if change.state and not change.state.deleted:
+                if not erase_unless_held(change):
+                    change.add(d.DocumentDeleted())
+                self._audit.record_with(change, "document.deleted", base_id=str(document.base_id))
 
-        await self._stream(document_id).change(decide, actor_id)
-        await self._blobs.remove_all(document_id)
+        await stream.change(decide, actor_id)
+        await self._remove_blobs_if_erased(stream)
 
     async def delete_strays(self, actor_id: UUID | None = None) -> None:
         """Those whose knowledge base was removed, and those whose upload a crash cut short."""
@@ -114,6 +121,10 @@ class Documents:
 
     async def put(self, stream: Stream[Document], data: bytes) -> Code:
         return await self._blobs.put(stream.id, stream.cipher, data)
+
+    async def _remove_blobs_if_erased(self, stream: Stream[Document]) -> None:
+        if stream.erased:
+            await self._blobs.remove_all(stream.id)
 
     def _stream(self, document_id: UUID) -> Stream[Document]:
         return Stream(self._log, document_id, d.evolve, lambda _: None)

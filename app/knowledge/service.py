@@ -2,6 +2,7 @@
 
 from app.content.blobs import Blobs
 from app.content.reading import Reader
+from app.erasure.custody import Custodian
 from app.knowledge.bases import Bases
 from app.knowledge.documents import Documents
 from app.knowledge.embedder import Embedder
@@ -29,10 +30,11 @@ class Knowledge:
         audit: Audit,
         gateway: Gateway,
         reader: Reader,
+        custodian: Custodian,
     ) -> None:
         keywords = Keywords(log.keys)
         self.bases = Bases(catalogue)
-        self.documents = Documents(log, views, blobs, audit, catalogue, self.bases)
+        self.documents = Documents(log, views, blobs, audit, catalogue, self.bases, custodian)
         self.embedder = Embedder(catalogue, gateway, log.keys)
         self.index = Index(log, views, blobs, self.embedder)
         self.indexer = Indexer(url, views, self.documents, reader, keywords, self.embedder)

@@ -8,7 +8,6 @@ from uuid import uuid4
 import pytest
 
 from app.models.endpoint import build
-from domain.agents import Agent
 from domain.configuration import Item
 from domain.erasure import ErasureOrdered, Target
 from domain.errors import Conflict
@@ -157,10 +156,3 @@ async def test_someone_who_was_erased_gets_a_new_account_from_their_provider(nod
     await node.erasure.erase("person", before.id, ADMIN, "asked")
     after = await accounts.update(provider, person)
     assert (after.id != before.id, after.value.username) == (True, "li")
-
-
-async def test_a_stream_that_goes_with_a_persons_item_is_theirs_too(node):
-    user = await new_user(node)
-    own, shared = [await node.catalogue.create(uuid4(), Agent("a", "", owner_id=id), None) for id in (user.id, None)]
-    within, _ = [await new_thread(node, item.id) for item in (own, shared)]
-    assert [target.id for target in await node.erasure.inventory.of(user.id)] == [within.id, own.id, user.id]
