@@ -1,7 +1,6 @@
 import re
 from uuid import uuid4
 
-import httpx
 import pytest
 
 from app.api.application import create_app
@@ -11,7 +10,7 @@ from tests.support.server import PASSWORD, Client, Server
 
 
 def operations(server):
-    document = httpx.get(server.url + "/api/openapi.json").json()
+    document = Client(server).get(server.url + "/api/openapi.json").json()
     return [
         (method.upper(), path.removeprefix("/api/v1"))
         for path, item in document["paths"].items()
