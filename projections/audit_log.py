@@ -11,6 +11,7 @@ from domain.events import Record
 from domain.thread.events import ThreadDeleted
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (ActionAudited, ConfigurationSaved, ConfigurationRemoved, ThreadDeleted)
 TABLE = Table(
     "audit_log",
     key=["position"],

@@ -8,6 +8,7 @@ from domain.configuration import ConfigurationRemoved, ConfigurationSaved
 from domain.events import Record
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (ConfigurationSaved, ConfigurationRemoved)
 TABLE = Table(
     "configuration",
     key=["id"],

@@ -9,6 +9,7 @@ from domain.erasure import ErasureEnded, ErasureOrdered
 from domain.events import Record
 from projections.tables import Pool, Row, Table
 
+EVENTS = (ErasureOrdered, ErasureEnded)
 TABLE = Table(
     "erasures",
     key=["id"],

@@ -7,6 +7,7 @@ from domain.events import Record
 from domain.thread.events import FeedbackGiven
 from projections.tables import Pool, Row, Table
 
+EVENTS = (FeedbackGiven,)
 TABLE = Table(
     "feedback",
     key=["thread_id", "message_id"],

@@ -9,6 +9,7 @@ from domain.events import Record
 from domain.thread.events import FileEvent
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (FileEvent,)
 TABLE = Table("file_versions", key=["id", "version"], columns={"id": "uuid", "version": "bigint", "event": "bigint"})
 
 

@@ -9,6 +9,7 @@ from domain.events import Record
 from domain.thread import events as e
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (e.FileEvent, e.FileArchived, e.FileRemoved)
 TABLE = Table(
     "files",
     key=["id"],

@@ -6,13 +6,14 @@ from uuid import UUID
 
 import asyncpg
 
-from domain.events import Record, StreamErased
+from domain.events import Event, Record, StreamErased
 from domain.holdings import news
 from domain.holds import ErasureCleared
 from domain.retention import Retention
 from domain.thread.events import ThreadCreated
 from projections.tables import Pool, Row, Table
 
+EVENTS = (Event,)
 TABLE = Table(
     "holdings",
     key=["id"],

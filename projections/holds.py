@@ -7,6 +7,7 @@ from domain.events import Record
 from domain.holds import HoldPlaced, HoldReleased
 from projections.tables import Pool, Row, Table
 
+EVENTS = (HoldPlaced, HoldReleased)
 TABLE = Table(
     "holds",
     key=["id"],

@@ -11,6 +11,16 @@ from domain import knowledge_documents as d
 from domain.events import Code, Record, StreamErased
 from projections.tables import Page, Pool, Row, Statement, Table, Window, fetch_page
 
+EVENTS = (
+    d.DocumentAdded,
+    d.DocumentStored,
+    d.DocumentRead,
+    d.PartIndexed,
+    d.IndexingRetried,
+    d.IndexingFailed,
+    d.DocumentDeleted,
+    StreamErased,
+)
 TABLE = Table(
     "knowledge_documents",
     key=["id"],

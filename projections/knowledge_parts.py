@@ -8,6 +8,7 @@ from domain.events import Code, Record, StreamErased
 from domain.knowledge_documents import PartIndexed
 from projections.tables import Pool, Row, Statement, Table
 
+EVENTS = (PartIndexed, StreamErased)
 TABLE = Table(
     "knowledge_parts",
     key=["document_id", "method", "part"],

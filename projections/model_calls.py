@@ -9,6 +9,7 @@ from domain.events import Record
 from domain.thread import events as e
 from projections.tables import Pool, Row, Table
 
+EVENTS = (e.ModelCalled, e.ModelAnswered)
 TABLE = Table(
     "model_calls",
     key=["id"],

@@ -6,6 +6,7 @@ from domain.events import Record
 from domain.thread.events import ThreadRewound
 from projections.tables import Row, Table
 
+EVENTS = (ThreadRewound,)
 TABLE = Table(
     "rewinds", key=["thread_id", "version"], columns={"thread_id": "uuid", "version": "bigint", "to_version": "bigint"}
 )

@@ -9,6 +9,7 @@ from domain.events import Record
 from domain.thread import events as e
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (e.RunStarted, e.RunEnded)
 TABLE = Table(
     "runs",
     key=["id"],

@@ -10,6 +10,7 @@ from domain.events import Record, StreamErased
 from domain.oa_submissions import SubmissionDecided, SubmissionFiled
 from projections.tables import Page, Pool, Row, Statement, Table, Window, fetch_page
 
+EVENTS = (SubmissionFiled, SubmissionDecided, StreamErased)
 TABLE = Table(
     "submissions",
     key=["id"],

@@ -1,12 +1,16 @@
 """What views are made of: tables, the rows that events put in them, and pages of answers."""
 
+import asyncio
 import hashlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from operator import itemgetter
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import asyncpg
-from msgspec import Struct
+from msgspec import Struct, json
 
 from domain.events import Event, Record
 from domain.term_hashes import TermHasher
@@ -17,7 +21,11 @@ Row: TypeAlias = tuple["Table", dict[str, Any]]
 T = TypeVar("T")
 
 LAST = 2**63 - 1
-_WRITE_AFTER_S = 0.005
+_YIELD_AFTER_S = 0.005
+_WRITE_AFTER_S = 0.25
+"""Large writes are cheaper, but the database ends a transaction that is silent for seconds."""
+_encode = json.Encoder(enc_hook=str).encode  # asyncpg has its own type of UUID
+"""Rows are sent as JSON, since asyncpg takes several times as long to encode arrays."""
 
 
 class Table:
@@ -35,18 +43,15 @@ class Table:
     ) -> None:
         """In a `summed` table, each event gives every column, and its values are added to those of the row."""
         self.name, self.key, self.columns, self.summed = name, key, columns, summed
+        self.key_of = itemgetter(*key)
         definitions = ", ".join(f"{column} {kind}" for column, kind in columns.items())
         self.ddl = f"create table {name} ({definitions}, primary key ({', '.join(key)})){storage};"
         self.index_ddl = "".join(f"create index on {name} {index};" for index in indexes)
-        # `unnest` would flatten an array of arrays, so a column of arrays is given as their literals.
-        given = ["text" if kind.endswith("[]") else kind for kind in columns.values()]
-        arrays = ", ".join(f"${n}::{kind}[]" for n, kind in enumerate(given, 1))
-        values = ", ".join(f"given.{column}::{kind}" for column, kind in columns.items())
         merged = "{0} = excluded.{0} + {1}.{0}" if summed else "{0} = coalesce(excluded.{0}, {1}.{0})"
         merge = ", ".join(merged.format(c, name) for c in columns if c not in key)
         self.upsert = (
-            f"insert into {name} select {values} "  # noqa: S608 - no outside text is in it
-            f"from unnest({arrays}) as given ({', '.join(columns)}) "
+            f"insert into {name} "  # noqa: S608 - no outside text is in it
+            f"select * from json_to_recordset($1) as given ({definitions}) "
             f"on conflict ({', '.join(key)}) do update set {merge}"
         )
 
@@ -62,10 +67,13 @@ class Statement(Struct, frozen=True):
 
 
 class View(Protocol):
-    """A view of the clear parts of events."""
+    """A view that is given the clear parts of the kinds of event in `EVENTS`."""
 
     @property
     def TABLE(self) -> Table: ...  # noqa: N802
+
+    @property
+    def EVENTS(self) -> tuple[type[Event], ...]: ...  # noqa: N802
 
     def project(self, record: Record, position: int) -> Iterable[Row | Statement]: ...
 
@@ -119,6 +127,7 @@ class Projection:
         reported: Sequence[View] = (),
     ) -> None:
         self.name, self.views, self.content_views = name, views, content_views
+        self._views_of = cache(lambda kind: [view for view in views if issubclass(kind, view.EVENTS)])
         self.unseals = tuple(kind for view in content_views for kind in view.EVENTS)
         self.tables = [view.TABLE for view in views] + [view.TABLE for view in content_views]
         self.ddl = "".join(table.ddl for table in self.tables)
@@ -129,21 +138,22 @@ class Projection:
         self.schema = schema_of(name, self.layout)
 
     async def apply(self, connection: Connection, entries: Iterable[Entry]) -> None:
-        """Writes what it has after every few milliseconds of work, so that no text holds up the event loop."""
-        batch = _Batch()
+        """Yields after every few milliseconds of work, so that no text holds up the event loop."""
+        batch, yield_at = _Batch(), time.monotonic() + _YIELD_AFTER_S
         for output in self._project(entries):
             if isinstance(output, Statement):
                 await batch.write(connection)
                 await connection.execute(output.sql, *output.arguments)
             else:
                 batch.add(*output)
-                if time.monotonic() > batch.due:
-                    await batch.write(connection)
+                if (now := time.monotonic()) > yield_at:
+                    await (batch.write(connection) if now > batch.due else asyncio.sleep(0))
+                    yield_at = time.monotonic() + _YIELD_AFTER_S
         await batch.write(connection)
 
     def _project(self, entries: Iterable[Entry]) -> Iterator[Row | Statement]:
         for position, record, context in entries:
-            for view in self.views:
+            for view in self._views_of(type(record.event)):
                 yield from view.project(record, position)
             if context:
                 for content_view in self.content_views:
@@ -159,18 +169,20 @@ class _Batch:
     """Rows that wait to be written, with one statement for each table."""
 
     def __init__(self) -> None:
-        self._rows: dict[Table, dict[tuple[Any, ...], dict[str, Any]]] = {}
+        self._rows = defaultdict[Table, dict[Any, dict[str, Any]]](dict)
         self.due = time.monotonic() + _WRITE_AFTER_S
 
     def add(self, table: Table, values: dict[str, Any]) -> None:
-        row = self._rows.setdefault(table, {}).setdefault(tuple([values[c] for c in table.key]), {})
-        if table.summed and row:
+        row = self._rows[table].setdefault(table.key_of(values), values)
+        if row is values:
+            return
+        if table.summed:
             values = {column: row[column] + value for column, value in values.items() if column not in table.key}
         row.update({column: value for column, value in values.items() if value is not None})
 
     async def write(self, connection: Connection) -> None:
         for table, rows in self._rows.items():
-            await connection.execute(table.upsert, *([row.get(c) for row in rows.values()] for c in table.columns))
+            await connection.execute(table.upsert, _encode([*rows.values()]).decode())
         self._rows.clear()
         self.due = time.monotonic() + _WRITE_AFTER_S
 

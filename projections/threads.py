@@ -9,6 +9,7 @@ from domain.events import Record, StreamErased
 from domain.thread import events as e
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 
+EVENTS = (e.ThreadCreated, e.RunStarted, e.ForkCompleted, e.ThreadFiled, e.ThreadRenamed, e.ThreadDeleted, StreamErased)
 TABLE = Table(
     "threads",
     key=["id"],

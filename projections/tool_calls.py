@@ -6,6 +6,7 @@ from domain.events import Record
 from domain.thread.events import ToolAnswered
 from projections.tables import Row, Table
 
+EVENTS = (ToolAnswered,)
 TABLE = Table(
     "tool_calls",
     key=["position"],

@@ -21,6 +21,7 @@ _COUNTS = (
     *("runs", "calls", "errors", "downgrades", "tokens", "input_tokens", "output_tokens", "cached_tokens"),
     *("timed_calls", "first_token_ms", "duration_ms"),
 )
+EVENTS = (e.ModelCalled, e.ModelAnswered)
 TABLE = Table(
     "usage",
     key=list(_KEY),

@@ -22,18 +22,23 @@ class State(NamedTuple):
 
     @classmethod
     def split(cls, state: bytes) -> "State":
-        if state[:1] != FORMAT:
-            raise ValueError("the event has an unknown format")
-        end = state.index(b"\n")
-        sealed = end + 1 + _DIGEST_BYTES
-        if end + 1 < len(state) <= sealed:
-            raise ValueError("the event's sealed part is cut short")
-        return cls(state[1:end], state[end + 1 : sealed], state[sealed:])
+        return cls(*parts_of(state))
+
+
+def parts_of(state: bytes) -> tuple[bytes, bytes, bytes]:
+    """The fields of `State` in a plain tuple, which matters where every event of the log is read."""
+    if state[:1] != FORMAT:
+        raise ValueError("the event has an unknown format")
+    end = state.index(b"\n")
+    sealed = end + 1 + _DIGEST_BYTES
+    if end + 1 < len(state) <= sealed:
+        raise ValueError("the event's sealed part is cut short")
+    return state[1:end], state[end + 1 : sealed], state[sealed:]
 
 
 def link(previous: bytes | None, stream_id: UUID, version: int, topic: str, state: bytes) -> bytes:
     """Needs no key."""
-    clear, salted_digest, ciphertext = State.split(state)
+    clear, salted_digest, ciphertext = parts_of(state)
     return link_digests(previous, stream_id, version, topic, clear, sha256(ciphertext).digest(), salted_digest)
 
 

@@ -9,8 +9,9 @@ import asyncpg
 from app.log.keys import Keys
 from app.log.log import PAGE
 from app.log.mapper import KEYLESS, EventMapper
-from domain.events import Event, Record
+from domain.events import Event
 from domain.term_hashes import TermHasher
+from domain.topics import EVENT_TYPES
 from projections.tables import Connection, Context, Entry
 
 _BATCH_BYTES = 1 << 20
@@ -38,7 +39,7 @@ class Batch(NamedTuple):
 
 class Feed:
     def __init__(self, unseals: tuple[type[Event], ...], keys: Keys | None) -> None:
-        self._unseals = unseals
+        self._unsealed_topics = {kind.topic for kind in EVENT_TYPES if unseals and _may_be(kind, unseals)}
         self._keys = keys
         self._hasher = TermHasher(keys.digest) if keys else None
 
@@ -46,26 +47,28 @@ class Feed:
         rows = await connection.fetch(_EVENTS, position, PAGE, _BATCH_BYTES)
         if not rows:
             return Batch((), position, full=False)
-        records = [KEYLESS.read(row[1], row[2], row[3], row[4]) for row in rows]
-        wanted = {record.originator_id for record in records if isinstance(record.event, self._unseals)}
+        wanted = {row[1] for row in rows if row[3] in self._unsealed_topics}
         streams = {row[0]: row for row in await connection.fetch(_STREAMS, wanted)} if wanted else {}
         full = len(rows) == PAGE or rows[-1]["bytes"] >= _BATCH_BYTES
-        return Batch(self._entries(rows, records, streams), rows[-1][0], full)
+        return Batch(self._entries(rows, streams), rows[-1][0], full)
 
-    def _entries(
-        self, rows: Sequence[asyncpg.Record], records: Sequence[Record], streams: dict[UUID, asyncpg.Record]
-    ) -> Iterator[Entry]:
+    def _entries(self, rows: Sequence[asyncpg.Record], streams: dict[UUID, asyncpg.Record]) -> Iterator[Entry]:
         opened: dict[UUID, tuple[EventMapper, Context]] = {}
-        for row, record in zip(rows, records, strict=True):
-            if isinstance(record.event, self._unseals):
-                if (stream_id := record.originator_id) not in opened:
+        for position, stream_id, version, topic, state, _ in rows:
+            if topic in self._unsealed_topics:
+                if stream_id not in opened:
                     opened[stream_id] = self._open(*streams[stream_id])
                 mapper, context = opened[stream_id]
-                yield Entry(row[0], mapper.read(row[1], row[2], row[3], row[4]), context)
+                yield Entry(position, mapper.read(stream_id, version, topic, state), context)
             else:
-                yield Entry(row[0], record)
+                yield Entry(position, KEYLESS.read(stream_id, version, topic, state))
 
     def _open(self, stream_id: UUID, topic: str, state: bytes, wrapped: bytes | None) -> tuple[EventMapper, Context]:
         assert self._keys and self._hasher, "a projection that unseals is given the keys"
         mapper = EventMapper(self._keys.master.unwrap(stream_id, wrapped)) if wrapped else KEYLESS
         return mapper, Context(KEYLESS.read(stream_id, 1, topic, state).event, self._hasher)
+
+
+def _may_be(kind: type[Event], wanted: tuple[type[Event], ...]) -> bool:
+    """A superseded version is read as another kind."""
+    return issubclass(kind, wanted) or kind.upcast is not Event.upcast

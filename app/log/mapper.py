@@ -11,7 +11,7 @@ from uuid import UUID
 from eventsourcing.persistence import Cipher, Mapper, StoredEvent, Transcoder
 from msgspec import Struct, json, structs
 
-from app.log.chain import SALT_BYTES, State
+from app.log.chain import SALT_BYTES, State, parts_of
 from domain.events import Code, Event, Record
 from domain.topics import EVENT_TYPES
 
@@ -84,7 +84,7 @@ class EventMapper(Mapper[UUID]):
         return self.read(stream_id, stored_event.originator_version, stored_event.topic, stored_event.state)
 
     def read(self, stream_id: UUID, version: int, topic: str, state: bytes) -> Record:
-        clear, _, ciphertext = State.split(state)
+        clear, _, ciphertext = parts_of(state)
         fields = clear
         if ciphertext and self.cipher:  # two JSON objects become one
             fields = b"%b,%b" % (clear[:-1], self.cipher.decrypt(ciphertext)[SALT_BYTES + 1 :])

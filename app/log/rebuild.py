@@ -30,4 +30,5 @@ def _work(url: str, master_key_file: Path, index: int) -> int:
             return await Projector(url, pool, PROJECTIONS[index], keys).rebuild()
 
     gc.freeze()
+    gc.set_threshold(20_000)
     return uvloop.run(rebuild())

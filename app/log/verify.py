@@ -1,18 +1,21 @@
 """Checks the whole log: its numbering, each stream's chain, and that keys and blobs are where it says."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from uuid import UUID
 
+import asyncpg
 from msgspec import DecodeError
 
 from app.content.blobs import Blobs
 from app.log.chain import link
 from app.log.keys import MasterKey
-from app.log.log import PAGE
 from app.log.mapper import KEYLESS
 from domain.events import Code, StreamErased
 from projections.tables import Connection, Pool
 
+_PAGE = 200
+"""So few events usually fit in the socket's buffer."""
 _GAPS = """
 select previous + 1, notification_id - 1
 from (select notification_id, lag(notification_id, 1, 0::bigint) over (order by notification_id) as previous
@@ -59,6 +62,7 @@ class Verifier:
         self._master = master
         self._present = present
         self._on_progress = on_progress
+        self._last: tuple[UUID | None, int, int, bytes | None, bool] = None, 0, 0, None, False
 
     async def faults(self) -> AsyncIterator[str]:
         """Works in bounded memory. Call this in a snapshot, and servers may go on writing."""
@@ -70,33 +74,45 @@ class Verifier:
             yield f"Stream {stream_id}: {fault}."
 
     async def _chain_faults(self) -> AsyncIterator[str]:
-        current: UUID | None = None
-        last_position, last_version, last_hash, has_key = 0, 0, None, False
+        """The database reads each page while the one before is checked."""
         cursor = await self._connection.cursor(_EVENTS)
-        while rows := await cursor.fetch(PAGE):
-            for position, stream_id, version, topic, state, digest, wrapped_key in rows:
-                if stream_id != current:
-                    current, last_position, last_version, last_hash = stream_id, 0, 0, None
-                    has_key = wrapped_key is not None
-                    if has_key and not self._opens(stream_id, wrapped_key):
-                        yield f"Stream {stream_id}: its key is damaged, and no erasure is on record."
-                fault = None
-                try:
-                    if version != last_version + 1:
-                        fault = f"version {last_version + 1} is missing before it"
-                    elif link(last_hash, stream_id, version, topic, state) != digest:
-                        fault = "it does not match its hash"
-                    elif position <= last_position:
-                        fault = "it stands before the version that it follows"
-                    elif (blobs := KEYLESS.read(stream_id, version, topic, state).event.blobs()) and has_key:
-                        fault = await self._blob_fault(stream_id, blobs)
-                except (ValueError, KeyError, DecodeError):
-                    fault = "it cannot be read"
-                if fault:
-                    yield f"Stream {stream_id}, version {version} (position {position}): {fault}."
-                last_position, last_version, last_hash = position, version, digest
-            self.events += len(rows)
-            self._on_progress(len(rows))
+        rows = await cursor.fetch(_PAGE)
+        while rows:
+            following = asyncio.ensure_future(cursor.fetch(_PAGE))
+            try:
+                await asyncio.sleep(0)  # lets it ask
+                faults = [fault async for fault in self._page_faults(rows)]
+            finally:
+                rows = await following
+            for fault in faults:
+                yield fault
+
+    async def _page_faults(self, rows: list[asyncpg.Record]) -> AsyncIterator[str]:
+        current, last_position, last_version, last_hash, has_key = self._last
+        for position, stream_id, version, topic, state, digest, wrapped_key in rows:
+            if stream_id != current:
+                current, last_position, last_version, last_hash = stream_id, 0, 0, None
+                has_key = wrapped_key is not None
+                if has_key and not self._opens(stream_id, wrapped_key):
+                    yield f"Stream {stream_id}: its key is damaged, and no erasure is on record."
+            fault = None
+            try:
+                if version != last_version + 1:
+                    fault = f"version {last_version + 1} is missing before it"
+                elif link(last_hash, stream_id, version, topic, state) != digest:
+                    fault = "it does not match its hash"
+                elif position <= last_position:
+                    fault = "it stands before the version that it follows"
+                elif (blobs := KEYLESS.read(stream_id, version, topic, state).event.blobs()) and has_key:
+                    fault = await self._blob_fault(stream_id, blobs)
+            except (ValueError, KeyError, DecodeError):
+                fault = "it cannot be read"
+            if fault:
+                yield f"Stream {stream_id}, version {version} (position {position}): {fault}."
+            last_position, last_version, last_hash = position, version, digest
+        self._last = current, last_position, last_version, last_hash, has_key
+        self.events += len(rows)
+        self._on_progress(len(rows))
 
     def _opens(self, stream_id: UUID, wrapped_key: bytes) -> bool:
         try:

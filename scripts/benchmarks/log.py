@@ -1,6 +1,7 @@
 """Measures verifying, rebuilding and replaying a log of generated conversations, in a database of its own."""
 
 import asyncio
+import gc
 import os
 import socket
 import statistics
@@ -9,9 +10,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from typing import Any
 from uuid import UUID, uuid4
 
 import click
@@ -23,7 +27,8 @@ from app.log.change import Change
 from app.log.private_postgres import PrivatePostgres
 from app.log.repository import Repository
 from app.node import Node, open_node
-from domain.events import Event
+from domain.charges import Charge, Payer, Prices, Tariff
+from domain.events import Code, Event
 from domain.requests import Fresh
 from domain.thread import events as e
 from domain.thread.state import Thread
@@ -35,15 +40,26 @@ THREAD_EVENTS = 50
 
 
 def conversation(size: int) -> Iterator[Event]:
-    """About `size` events, in runs of one question and one answer."""
-    user_id, model_id = uuid4(), uuid4()
+    """About `size` events, in runs of one question, one call of a tool and one answer."""
+    user_id, model_id, now = uuid4(), uuid4(), datetime.now(UTC)
+    tariff, charge = (
+        Tariff(Payer(user_id), model_id, now, Prices(), 900),
+        Charge(Payer(user_id), model_id, now, 1000, 0),
+    )
+
+    def turn(run_id: UUID, version: int, **reply: Any) -> Iterator[Event]:
+        call_id, sent = uuid4(), (Fresh(TEXT),)
+        yield e.ModelCalled(call_id, run_id, model_id, 1, 0, 0, digest="0" * 64, segments=sent, tariff=tariff)
+        yield e.ModelAnswered(call_id, version, e.CallStatus.OK, True, e.Usage(900, 100), charge=charge, **reply)
+
     yield e.ThreadCreated(user_id, model_id, "预算")
-    for version in range(1, size - 4, 5):
-        run_id, call_id = uuid4(), uuid4()
+    for version in range(1, size - 7, 8):
+        run_id, call = uuid4(), e.ToolCall(uuid4(), "read_file", '{"name":"预算.md"}')
         yield e.RunStarted(run_id, e.Trigger.USER_INPUT, 1, user_id, None)
         yield e.MessageAdded(uuid4(), text=TEXT)
-        yield e.ModelCalled(call_id, run_id, model_id, 1, 0, 0, digest="0" * 64, segments=(Fresh(TEXT),))
-        yield e.ModelAnswered(call_id, version + 3, e.CallStatus.OK, True, parts=(e.Part("text", TEXT * 2),))
+        yield from turn(run_id, version + 3, tool_calls=(call,))
+        yield e.ToolAnswered(call.id, Code(call.name), e.ToolStatus.OK, TEXT)
+        yield from turn(run_id, version + 6, parts=(e.Part("text", TEXT * 2),))
         yield e.RunEnded(run_id, e.ExitReason.NORMAL)
 
 
@@ -69,13 +85,22 @@ async def fill(environment: Environment, size: int) -> int:
         click.echo(f"checkpoints  {(time.process_time() - started) / events * 1e6:.1f} µs of CPU for each event")
         await node.views.catch_up()
 
-        timings, evolve = [], node.threads.handle(long_thread).evolve
+        timings, evolve, cpu_before = [], node.threads.handle(long_thread).evolve, time.process_time()
         for _ in range(21):
             started = time.perf_counter()
             await Repository(node.log, evolve, megabytes=16).fresh(long_thread)
             timings.append(time.perf_counter() - started)
-        click.echo(f"replay       {statistics.median(timings) * 1000:.1f} ms for {REPLAYED_EVENTS:,} uncached events")
+        click.echo(
+            f"replay       {statistics.median(timings) * 1000:.1f} ms for {REPLAYED_EVENTS:,} uncached events, "
+            f"{(time.process_time() - cpu_before) / len(timings) * 1000:.1f} ms of its own CPU time"
+        )
         return int(events)
+
+
+def _fill(variables: dict[str, str], size: int) -> int:
+    gc.freeze()  # as a server does
+    gc.set_threshold(20_000)
+    return uvloop.run(fill(Environment.read(variables), size))
 
 
 def measure(command: str, events: int, variables: dict[str, str], health: httpx.Client) -> None:
@@ -91,6 +116,7 @@ def measure(command: str, events: int, variables: dict[str, str], health: httpx.
     click.echo(
         f"{command:<12} {events / (time.perf_counter() - started):,.0f} events/s, "
         f"{events / (usage.ru_utime + usage.ru_stime):,.0f} for each second of its own CPU time; "
+        f"its largest process peaked at {usage.ru_maxrss >> 10} MiB; "
         f"the server's slowest answer took {slowest * 1000:.0f} ms"
     )
 
@@ -110,7 +136,8 @@ def main(size: int) -> None:
     with tempfile.TemporaryDirectory() as folder, closing(PrivatePostgres(Path(folder))) as postgres:
         own = {"LOBSTER_DATA_DIR": folder, "LOBSTER_DATABASE_URL": postgres.open(), "LOBSTER_MASTER_KEY_FILE": ""}
         variables = os.environ | own
-        events = uvloop.run(fill(Environment.read(variables), size))
+        with ProcessPoolExecutor(1) as filler:  # or its memory would count towards the peak of every command
+            events = filler.submit(_fill, variables, size).result()
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as health:

@@ -84,7 +84,14 @@ async def test_documents_submissions_and_logins_go_with_their_owner_alone(node, 
     others = await node.erasure.inventory.of(other.id)
     erasure_id = await node.erasure.erase("person", user.id, ADMIN, "asked")
     erased = {row["kind"]: row["id"] for row in await holdings.erased_by(await node.views.settled(), erasure_id)}
-    assert set(erased) == {"document", "personal_knowledge_base", "submission", "oa_account", "mcp_credential", "account"}
+    assert set(erased) == {
+        "document",
+        "personal_knowledge_base",
+        "submission",
+        "oa_account",
+        "mcp_credential",
+        "account",
+    }
     assert not [id for id in erased.values() if has_key(database, id) or has_blobs(environment, id)]
     assert {id for (id,) in query(database, "select originator_id from secrets")} == {
         one.id for one in others if one.kind in ("oa_account", "mcp_credential")

@@ -7,8 +7,11 @@ import pytest
 from app.log.projector import Projector
 from app.runtime.chat import Say
 from domain.errors import Unavailable
+from domain.events import Record
+from domain.topics import EVENT_TYPES
 from projections import VIEWS, threads
-from projections.tables import Projection, Table, Window
+from projections.tables import Entry, Projection, Table, Window
+from tests.log.sample import AT, filled
 from tests.support.model import use
 from tests.support.nodes import new_model, new_thread, new_user
 from tests.support.postgres import query
@@ -36,6 +39,23 @@ async def test_a_rebuild_equals_the_live_views(node, database, model):
     assert all(
         live[name] for name in ("threads", "messages", "runs", "model_calls", "files", "tool_calls", "audit_log")
     )
+
+
+def samples():
+    return [Record(uuid4(), 1, AT, uuid4(), filled(kind.topic)) for kind in EVENT_TYPES]
+
+
+def test_a_view_lists_every_kind_of_event_that_it_uses():
+    for record in samples():
+        using = [view for view in VIEWS.views if list(view.project(record, 1))]
+        assert [view.__name__ for view in using if not isinstance(record.event, view.EVENTS)] == [], record.event.topic
+
+
+async def test_the_tables_take_every_kind_of_event(node, database):
+    async with node.log.pool.acquire() as connection:
+        for position, record in enumerate(samples(), 10**6):
+            await VIEWS.apply(connection, [Entry(position, record)])
+    assert [name for name, rows in contents(database).items() if not rows] == ["tool_calls"]  # its sample is a copy
 
 
 async def test_reads_see_every_earlier_write_while_nodes_project_and_rebuild(node, other_node):
@@ -81,7 +101,7 @@ async def test_reporting_views_keep_their_grants_and_dependants_through_rebuilds
     query(database, "grant select on reporting.holdings to pg_monitor; create view mine as table reporting.holdings")
     await new_thread(node)
     narrower = Table("holdings", ["id"], {"id": "uuid", "novelty": "text"})
-    view = SimpleNamespace(TABLE=narrower, project=lambda *_: ())
+    view = SimpleNamespace(EVENTS=(), TABLE=narrower, project=lambda *_: ())
     await Projector(database, node.log.pool, Projection("views", [view], reported=[view])).rebuild()
     assert query(database, "select novelty, kind from reporting.holdings") == []
     query(database, "update projectors set used_at = now() - interval '11 minutes'")
