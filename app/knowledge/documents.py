@@ -31,7 +31,14 @@ _ABANDONED_AFTER = timedelta(minutes=10)
 
 class Documents:
     def __init__(
-        self, log: Log, views: Projector, blobs: Blobs, audit: Audit, catalogue: Catalogue, bases: Bases, custodian: Custodian
+        self,
+        log: Log,
+        views: Projector,
+        blobs: Blobs,
+        audit: Audit,
+        catalogue: Catalogue,
+        bases: Bases,
+        custodian: Custodian,
     ) -> None:
         self._log = log
         self._views = views
