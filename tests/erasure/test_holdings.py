@@ -7,6 +7,7 @@ import pytest
 from msgspec import structs
 
 import app
+from app.api.own_data import _members
 from app.log.editor import Edit
 from domain.configuration import Configuration, Item
 from domain.errors import Conflict, NotFound
@@ -98,6 +99,12 @@ async def test_documents_submissions_and_logins_go_with_their_owner_alone(node, 
     }
     assert node.knowledge.bases.owned_by(user.id) == []
     assert await node.erasure.inventory.of(other.id) == others and len(others) == len(erased)
+
+
+async def test_a_persons_export_has_their_documents_and_submissions_and_no_secret(node):
+    members = {name.rpartition("/")[2]: content async for name, content in _members(node, await furnish(node))}
+    assert members["a.txt"] == members["file"] == b"text" and "请审" in members["submission.json"].decode()
+    assert b"secret" not in b"".join(members.values())
 
 
 async def test_an_approved_submission_is_an_outside_effect(node):
