@@ -123,6 +123,7 @@ class Node:
         self.submissions = Submissions(self.log, self.views, self.catalogue, self.blobs, self.audit, self.oa)
         self.web = Web(self.catalogue)
         self.tools = Registry(self.catalogue)
+        custodian = Custodian(self.log, self.catalogue, self.memories, self.audit)
         self.knowledge = Knowledge(
             storage.url,
             self.log,
@@ -132,6 +133,7 @@ class Node:
             self.audit,
             self.gateway,
             self.workspace.reader,
+            custodian,
         )
         self.tools.offer_when(lambda run: self.knowledge.search.has_any(run.user, run.agent), search_knowledge)
         self.tools.offer_when(lambda _: not self.sandbox.fault and code.libraries(), code.code_exec)
@@ -172,7 +174,6 @@ class Node:
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
         self.checkpoints = Checkpoints(storage.pool, storage.keys, environment.checkpoint_dir)
         self.projectors = (self.views, self.search_index)
-        custodian = Custodian(self.log, self.catalogue, self.memories, self.audit)
         self.erasure = Erasure(self.log, custodian, self.blobs, self.audit, self.checkpoints, self.projectors)
         self.sweep = Sweep(storage.url, self.log, self.erasure, self.blobs, self.checkpoints)
         self.restore = Restore(
