@@ -4,7 +4,7 @@ A shard holds passages of one knowledge base, so a search never touches one that
 """
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 _SHARD_PASSAGES = 4096
 _MEGABYTES = 512
+_WARMED_SHARE = 0.9
+_READS_AT_ONCE = 16
 
 log = structlog.get_logger()
 
@@ -47,7 +49,8 @@ class _Part(NamedTuple):
 class _Shard:
     """It never changes: another takes its place."""
 
-    def __init__(self, parts: Sequence[_Part]) -> None:
+    def __init__(self, method: Code, parts: Sequence[_Part]) -> None:
+        self.method = method
         self.parts = parts
         self.passages = sum(part.passages for part in parts)
         self.replaced = False
@@ -72,6 +75,7 @@ class Index:
         # Searches go through all shards in one order, so dropping the least recently used would always drop the next.
         budget = megabytes * 2**20
         self.opened: RRCache[_Shard, Any] = RRCache(budget, getsizeof=lambda opened: min(opened.bytes, budget))
+        self._cold: deque[_Shard] = deque()
         self._methods = {KEYWORDS}
         self._position = 0
         self._following, self._opening = asyncio.Lock(), asyncio.Lock()
@@ -101,15 +105,22 @@ class Index:
             for key in {*added, *((method, base_id) for method in methods for base_id in deleted)}:
                 self._update(key, added[key], deleted[key[1]])
 
+    async def warm(self) -> None:
+        """Opens new shards while there is room, so that no search has to wait for that."""
+        for _ in range(len(self._cold)):
+            shard = self._cold.popleft()
+            if not shard.replaced and self.opened.currsize < self.opened.maxsize * _WARMED_SHARE:
+                await self._open(shard)
+
     async def by_keywords(self, base_ids: Collection[UUID], query: bytes, count: int) -> list[Hit]:
         shards, scoring = self._of(KEYWORDS, base_ids), await _scoring()
-        matches = await self._ask_each(shards, scoring.Postings, lambda postings: postings.matching(query))
+        matches = await self._ask_each(shards, lambda postings: postings.matching(query))
         best = await asyncio.to_thread(lambda: scoring.best(scoring.bm25(matches), count))
         return [shards[shard].hit(row) for shard, row in best]
 
     async def by_vector(self, base_ids: Collection[UUID], method: Code, query: bytes, count: int) -> list[Hit]:
         shards, scoring = self._of(method, base_ids), await _scoring()
-        scores = await self._ask_each(shards, scoring.Vectors, lambda vectors: vectors.similarities(query))
+        scores = await self._ask_each(shards, lambda vectors: vectors.similarities(query))
         return [shards[shard].hit(row) for shard, row in await asyncio.to_thread(scoring.best, scores, count)]
 
     def _of(self, method: Code, base_ids: Collection[UUID]) -> list[_Shard]:
@@ -137,30 +148,32 @@ class Index:
                 room = _SHARD_PASSAGES
             groups[-1].append(part)
             room -= part.passages
-        self._shards[key] = [shard for shard in self._shards.get(key, ()) if not shard.replaced] + [
-            *map(_Shard, groups)
-        ]
+        made = [_Shard(key[0], group) for group in groups]
+        self._shards[key] = [shard for shard in self._shards.get(key, ()) if not shard.replaced] + made
+        self._cold += made
 
-    async def _ask_each(
-        self, shards: Sequence[_Shard], form: Callable[[list[bytes]], Any], ask: Callable[[Any], T]
-    ) -> list[T]:
+    async def _ask_each(self, shards: Sequence[_Shard], ask: Callable[[Any], T]) -> list[T]:
         """Those in memory go to a thread together. The others are opened one at a time, which bounds the memory."""
         ready = {shard: self.opened[shard] for shard in shards if shard in self.opened}
         answers = await asyncio.to_thread(lambda: {shard: ask(opened) for shard, opened in ready.items()})
         ready.clear()
         for shard in shards:
             if shard not in answers:
-                answers[shard] = await asyncio.to_thread(ask, await self._open(shard, form))
+                answers[shard] = await asyncio.to_thread(ask, await self._open(shard))
         return [answers[shard] for shard in shards]
 
-    async def _open(self, shard: _Shard, form: Callable[[list[bytes]], Any]) -> Any:
+    async def _open(self, shard: _Shard) -> Any:
         async with self._opening:
             if (opened := self.opened.get(shard)) is None:
                 sql = "select originator_id, wrapped from stream_keys where originator_id = any($1)"
                 keys = dict(map(tuple, await self._log.pool.fetch(sql, {part.document_id for part in shard.parts})))
-                entries = [
-                    entry for part in shard.parts for entry in await self._entries(part, keys.get(part.document_id))
-                ]
+                entries: list[bytes] = []
+                for start in range(0, len(shard.parts), _READS_AT_ONCE):
+                    parts = shard.parts[start : start + _READS_AT_ONCE]
+                    for read in await asyncio.gather(*(self._entries(p, keys.get(p.document_id)) for p in parts)):
+                        entries += read
+                scoring = await _scoring()
+                form = scoring.Postings if shard.method == KEYWORDS else scoring.Vectors
                 opened = await asyncio.to_thread(form, entries)
                 if not shard.replaced:
                     self.opened[shard] = opened

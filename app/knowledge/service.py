@@ -44,6 +44,7 @@ class Knowledge:
 
     def start(self, tasks: Tasks) -> None:
         tasks.every(1, self._follow)
+        tasks.every(2, self.index.warm)
         tasks.every(1, self.indexer.index_keywords)
         tasks.every(1, self.indexer.embed)
         tasks.every(1, self.sync.run_due)

@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 from contextlib import closing
 from uuid import uuid4
 
@@ -153,3 +154,13 @@ async def test_an_index_that_outgrows_its_memory_still_finds_everything(node):
     hits = await index.by_keywords([base.id for base in bases], node.knowledge.search.keywords.of("广场"), 9)
     assert {hit.document_id for hit in hits} == documents
     assert len(index.opened) < 4
+
+
+async def test_a_warmed_index_is_searched_without_the_disk(node, base, embeddings, environment):
+    document_id = await add(node, base, RULES)
+    await embed(node, embeddings)
+    await (index := node.knowledge.index).follow()
+    await index.warm()
+    shutil.rmtree(environment.blob_dir)
+    assert len(index.opened) == 2
+    assert await index.by_keywords([base.id], node.knowledge.search.keywords.of("广场"), 9) == [(document_id, 2)]

@@ -1,4 +1,5 @@
 import re
+import signal
 from contextlib import closing
 from io import BytesIO
 from uuid import uuid4
@@ -7,7 +8,7 @@ import pytest
 from openpyxl import Workbook
 
 from tests.support.model import use
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE_S, eventually
 from tests.support.webdav import PASSWORD, USERNAME, DavServer
 
 
@@ -149,3 +150,15 @@ def test_a_folder_is_synced_by_etag_and_an_unreachable_one_removes_nothing(serve
     assert admin.refused("DELETE", f"/knowledge-bases/{base}/documents/{documents[0]['id']}")[1] == "document.synced"
     moved = admin.refused("PATCH", f"/admin/knowledge-bases/{base}", json={"folder_url": dav.url + "/other"})
     assert moved[1] == "knowledge_base.password_required"
+
+
+def test_an_interrupt_stops_a_node_that_is_indexing_and_the_next_start_goes_on(own_server):
+    admin, text = own_server.admin, "".join(f"# Rule {n}\nThe code is z{n}q.\n" for n in range(6000))
+    base = admin.create("/admin/knowledge-bases", name="rules", readers={"everyone": True})
+    admin.ok("POST", f"/knowledge-bases/{base}/documents", files={"file": ("rules.md", text)})
+    eventually(lambda: admin.ok("GET", f"/knowledge-bases/{base}/progress")["indexed"])
+    own_server.process.send_signal(signal.SIGINT)
+    assert own_server.process.wait(PATIENCE_S) == 0
+    own_server.start()
+    assert settled(admin, base)[0]["status"] == "ready"
+    assert found(admin, "z5999q")[0]["section"] == "Rule 5999"
