@@ -146,6 +146,13 @@ async def test_the_self_test_fails_if_programs_could_read_the_data_folder():
     assert "Move it out of" in sandbox.fault
 
 
+async def test_nothing_runs_if_the_data_folder_is_a_link_into_a_shared_one(tmp_path):
+    (link := tmp_path / "data").symlink_to(sysconfig.get_path("purelib"))
+    with pytest.raises(Unavailable):
+        await (sandbox := Sandbox([link])).run("", None)
+    assert "Move it out of" in sandbox.fault
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="the other tests are already run by an ordinary user")
 def test_it_works_for_an_ordinary_user():
     bubblewrap, project = command._program("bwrap", ""), str(Path(__file__).parents[2])
