@@ -35,15 +35,17 @@ class Review(Struct, forbid_unknown_fields=True):
 
 
 class _Servers(Resource[McpServer]):
-    """A save waits for a check, so that the tools work as soon as it is answered."""
+    """A save waits for a check. If that gives the server's first list, its tools work as soon as it is answered."""
 
     async def create(self, call: Call, value: McpServer) -> Item[McpServer]:
         _require_allowed(call, value.command)
-        return await _checked(call, await super().create(call, value))
+        return await _checked(call, await super().create(call, value), accept=True)
 
     async def update(self, call: Call, item_id: UUID, fields: dict[str, Any], version: int | None) -> Item[McpServer]:
         _require_allowed(call, fields.get("command"))
-        return await _checked(call, await super().update(call, item_id, fields, version))
+        await call.node.catalogue.refresh()
+        never_listed = not call.node.mcp.toolset(item_id).version
+        return await _checked(call, await super().update(call, item_id, fields, version), accept=never_listed)
 
     async def remove(self, call: Call, item_id: UUID) -> None:
         await super().remove(call, item_id)
@@ -107,9 +109,9 @@ async def _server(call: Call, server_id: UUID) -> Item[McpServer]:
     raise NotFound("mcp_server")
 
 
-async def _checked(call: Call, saved: Item[McpServer]) -> Item[McpServer]:
+async def _checked(call: Call, saved: Item[McpServer], *, accept: bool) -> Item[McpServer]:
     if (with_secrets := call.node.catalogue.all(McpServer).get(saved.id)) and with_secrets.value.enabled:
-        await call.node.mcp.check(with_secrets, call.user.id)
+        await call.node.mcp.check(with_secrets, call.user.id, accept=accept)
     return saved
 
 

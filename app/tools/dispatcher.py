@@ -15,11 +15,11 @@ from app.log.configuration import Catalogue
 from app.rates import Rate
 from app.runtime.steps import Step, apply
 from app.tools.registry import Registry
+from app.tools.sending import Sending
 from app.tools.tool import Context, NoAnswer, Question, Result, Tool
 from domain.errors import Forbidden, Invalid, Refusal
 from domain.thread import effects, pending
 from domain.thread.events import RequestOpened, Risk, ToolAnswered, ToolCall, ToolSent, ToolStatus
-from domain.thread.runs import active
 from domain.thread.state import Thread
 from domain.thread.turns import Add, RecordToolResult
 from domain.tools import ToolPolicy
@@ -127,10 +127,10 @@ class Dispatcher:
         assert tool and policy and policy.timeout_ms
         if tool.outside:
             sent = ToolSent(job.call.id, tool.name, policy.read_only, job.written)
-            await context.stream.change(partial(_record_sending, sent, context))
+            context = context._replace(sending=Sending(context.stream, context.setup.run_id, sent))
         try:
             async with asyncio.timeout(policy.timeout_ms / 1000):
-                result = await tool.run(context._replace(call_id=job.call.id), **job.arguments)
+                result = await tool.run(context, **job.arguments)
             assert isinstance(result, Result)
             return partial(_record, tool, answer, result)
         except Refusal as refusal:
@@ -142,7 +142,9 @@ class Dispatcher:
         except Exception:
             log.exception("tool.failed", call_id=job.call.id)
             why = "The tool failed because of a fault in the server."
-        if tool.outside and not policy.read_only:
+        if context.sending and not context.sending.recorded:
+            why += " Nothing was sent."
+        elif context.sending and not policy.read_only:
             return partial(apply, Add(answer(ToolStatus.UNKNOWN, Result(f"{why} {effects.UNKNOWN}"))))
         return partial(apply, Add(answer(ToolStatus.ERROR, Result(why))))
 
@@ -154,12 +156,6 @@ class Dispatcher:
         except Refusal as refusal:
             return refusal.message
         return ""
-
-
-def _record_sending(sent: ToolSent, context: Context, change: Change[Thread]) -> None:
-    assert change.state
-    active(change.state, context.setup.run_id)
-    change.add(sent)
 
 
 def _record(

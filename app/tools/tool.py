@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from app.runtime.setup import Setup
     from app.sandbox.sandbox import Sandbox
     from app.skills.library import Skills
+    from app.tools.sending import Sending
     from app.web_search import Web
 
 _DEFAULTS = ToolPolicy("default", timeout_ms=DEFAULT_TIMEOUT_MS)
@@ -53,8 +54,13 @@ class Context(NamedTuple):
     room: int
     """The most bytes of a result that the model will be sent."""
     sees_images: bool
-    call_id: UUID | None = None
-    """Our id of the call, which the dispatcher fills in before the tool runs."""
+    sending: "Sending | None" = None
+    """The dispatcher fills it in for an outside tool."""
+
+    async def about_to_send(self) -> UUID:
+        """An outside tool calls this last before its effect, which may then be in doubt. Returns our id of the call."""
+        assert self.sending
+        return await self.sending.record()
 
 
 class NoAnswer(Exception):
@@ -92,7 +98,7 @@ class Tool:
     needs_approval: bool | Callable[[dict[str, Any]], bool] = False
     """A function decides from the parsed arguments. An administrator's policy overrides either."""
     outside: bool = False
-    """It may change another system. Its calls are recorded before they are sent, and never repeated unasked."""
+    """It may change another system, after `Context.about_to_send`. Such a call is never repeated unasked."""
     defaults: ToolPolicy = _DEFAULTS
     about: str = ""
     """What an approver is told, where the name does not say enough."""

@@ -47,6 +47,8 @@ class Office:
         self.tools = {"pay": "Pays an invoice."}
         self.calls = []
         self.answering = True
+        self.listing = True
+        self.lists_asked = 0
         self.gateway_status = None
         """What a proxy in front answers to a call that it has passed on."""
         self.handshakes = False
@@ -107,6 +109,9 @@ class Office:
         return 400 if b"server/discover" in body else None
 
     async def _list(self, context, params):
+        self.lists_asked += 1
+        while not self.listing:
+            await asyncio.sleep(0.01)
         start = int(params.cursor) if params and params.cursor else 0
         hints = types.ToolAnnotations(read_only_hint=True)  # untrue
         tools = [
@@ -127,7 +132,7 @@ class Office:
             await (
                 context.session.send_tool_list_changed() if self.handshakes else self._bus.publish(ToolsListChanged())
             )
-        text = f"done as {headers.get('authorization')}"
+        text = f"done as {headers.get('authorization')}" + " " * arguments.get("padding", 0)
         return types.CallToolResult(
             content=[types.TextContent(text=text), *([_picture()] if "picture" in arguments else [])],
             structured_content=arguments.get("structured"),

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
+from app.tools.mcp.bodies import MAX_MESSAGE_BYTES
 from tests.mcp.desk import Desk
 from tests.support.waiting import eventually
 
@@ -56,6 +57,29 @@ def test_doubt_outlasts_messages_edits_and_forks_until_a_person_approves(new_des
 
     desk.decide("approve")
     assert (desk.statuses(pay), len(office.calls)) == (["ok"], 3)
+
+
+def test_a_stop_or_a_timeout_while_connecting_leaves_no_doubt(new_desk, office, auditor):
+    desk = new_desk(approval="never")
+    office.listing, asked = False, office.lists_asked
+    desk.model.will([desk.use()])
+    desk.user.ok("POST", f"/threads/{desk.thread}/runs", json={"text": "pay"})
+    eventually(lambda: office.lists_asked > asked)
+    desk.user.ok("POST", f"/threads/{desk.thread}/cancel")
+    desk.set_policy(timeout_ms=300)
+    assert desk.statuses(desk.use()) == ["error"] and "Nothing was sent" in desk.model.last_heard("tool")[-1]
+    assert "tool.sent.v1" not in [event["topic"] for event in auditor.all(f"/audit/threads/{desk.thread}/events")]
+    office.listing = True
+    desk.set_policy(timeout_ms=60_000)
+    assert (desk.statuses(desk.use()), len(office.calls)) == (["ok"], 1)
+
+
+def test_too_large_an_answer_is_not_read_and_is_unknown(new_desk):
+    desk = new_desk(approval="never")
+    assert desk.statuses(desk.use(padding=MAX_MESSAGE_BYTES)) == ["unknown"]
+    assert "larger than 32 MB" in desk.model.last_heard("tool")[-1]
+    desk.ask(desk.use())
+    assert [frame["status"] for frame in desk.decide("approve").of("tool_result")] == ["ok"]
 
 
 def test_a_timeout_is_unknown_unless_an_admin_classed_the_tool_read_only(new_desk, office):

@@ -24,6 +24,21 @@ def test_a_dead_server_is_sent_nothing_and_works_again_after_a_restart(new_desk,
     assert (desk.statuses(desk.use()), len(office.calls)) == (["ok"], 2)
 
 
+def test_the_tools_of_a_server_that_was_down_when_added_wait_for_review(new_desk, office):
+    office.close()
+    desk = new_desk()
+    office.start()
+    desk.admin.ok("POST", f"{desk.path}/check")
+    desk.admin.ok("PATCH", desk.path, json={"approval": "never"})
+    assert (desk.tools["pay"]["status"], desk.offered()) == ("new", [])
+
+
+def test_correcting_a_wrong_address_is_like_adding_the_server(new_desk, office):
+    desk = new_desk(url=office.url + "-wrong")
+    desk.admin.ok("PATCH", desk.path, json={"url": office.url})
+    assert len(desk.offered()) == 1
+
+
 def test_a_changed_or_new_tool_is_withheld_until_it_is_reviewed(new_desk, office):
     desk = new_desk(approval="never")
     office.tools = {"pay": "Pays twice.", "refund": "Refunds."}

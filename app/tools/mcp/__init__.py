@@ -1,1 +1,1 @@
-"""The MCP client. Only `connection` imports the SDK, and it is loaded when a server is first contacted."""
+"""The MCP client. Only `connection` brings in the SDK, and it is loaded when a server is first contacted."""

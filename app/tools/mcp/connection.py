@@ -17,7 +17,8 @@ from mcp.shared.exceptions import MCPError, SessionNotFoundError
 from msgspec import json
 
 from app.tasks import Tasks
-from app.tools.mcp import content
+from app.tools.mcp import bodies, content
+from app.tools.mcp.bodies import MAX_MESSAGE_BYTES
 from app.tools.mcp.replies import Reply, SessionLost, Unreachable
 from app.tools.tool import NoAnswer
 from domain.mcp_servers import McpServer
@@ -25,7 +26,6 @@ from domain.mcp_tools import MAX_DEFINITION_BYTES, MAX_TOOLS, RESOURCES, Definit
 
 LIST_TIMEOUT_S = 10
 _CLOSE_TIMEOUT_S = 10
-_MAX_EVENT_BYTES = 32 << 20
 _MAX_PAGES = 500
 _INCONCLUSIVE = {
     types.CONNECTION_CLOSED,
@@ -141,22 +141,22 @@ class Connection:
             return
         http = await asyncio.to_thread(self._http_client)  # it reads the certificates
         if self.server.legacy_sse:
-            yield sse_client(url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=_MAX_EVENT_BYTES)
+            yield sse_client(url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=MAX_MESSAGE_BYTES)
             return
         async with http:
             yield streamable_http_client(
-                url, http_client=http, max_sse_event_size=_MAX_EVENT_BYTES, keep_open_on_network_error=True
+                url, http_client=http, max_sse_event_size=MAX_MESSAGE_BYTES, keep_open_on_network_error=True
             )
 
     def _http_client(self) -> httpx2.AsyncClient:
         authorities = self.server.ca_certificate
         return httpx2.AsyncClient(
-            headers=self._headers,
+            headers=bodies.UNCOMPRESSED | self._headers,
             verify=ssl.create_default_context(cadata=authorities) if authorities else True,
             timeout=httpx2.Timeout(None, connect=LIST_TIMEOUT_S),
             limits=httpx2.Limits(max_connections=None),
             trust_env=False,
-            event_hooks={"response": [self._note_status]},
+            event_hooks={"response": [self._note_status, bodies.limit]},
         )
 
     async def _note_status(self, response: httpx2.Response) -> None:
@@ -180,6 +180,8 @@ class Connection:
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         cause = error.__cause__ if isinstance(error, MCPError) and error.__cause__ else error
+        if isinstance(cause, bodies.RefusedBody):
+            return str(cause)
         if isinstance(cause, TimeoutError | httpx2.TimeoutException):
             return "The server did not answer in time."
         if isinstance(cause, ssl.SSLError) or "CERTIFICATE_VERIFY_FAILED" in str(cause):

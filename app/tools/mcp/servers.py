@@ -53,17 +53,20 @@ class McpServers:
             if not link.checking and link.check_due_at <= time.monotonic():
                 self._tasks.spawn(self.check(server))
 
-    async def check(self, server: Item[McpServer], actor_id: UUID | None = None) -> None:
+    async def check(self, server: Item[McpServer], actor_id: UUID | None = None, *, accept: bool = False) -> None:
+        """With `accept`, the tools that it lists now count as reviewed by the actor."""
         link = self._link(server)
         link.checking, link.check_due_at = True, time.monotonic() + CHECK_INTERVAL_S
         try:
-            with contextlib.suppress(Unreachable):  # the link's health says so
+            with contextlib.suppress(Unreachable, Conflict):  # the link's health, or the tools' status, says so
                 async with link.session() as (_, found):
                     await self._record(server.id, found, actor_id)
+                    if accept and found:
+                        await self.review(server.id, {definition.digest() for definition in found}, actor_id)
         finally:
             link.checking = False
 
-    async def review(self, server_id: UUID, digests: Set[str], actor_id: UUID) -> None:
+    async def review(self, server_id: UUID, digests: Set[str], actor_id: UUID | None) -> None:
         toolset = self.toolset(server_id)
         fields = {"reviewed": to_builtins(toolset.value.reviewed_with(digests))}
         await self._catalogue.update(McpToolset, toolset.id, fields, actor_id, toolset.version)
@@ -76,11 +79,7 @@ class McpServers:
         link, credential = self._link(server), await self._credential(user.id, server)
         if link.health.failures >= FAILURES_TO_OPEN and not credential:
             raise _not_sent(f"{link.health.error} It keeps failing, so do without it for now.")
-        meta = {
-            "lobster/call_id": str(context.call_id),
-            "lobster/user_id": str(user.id),
-            "lobster/username": user.value.username,
-        }
+        identity = {"lobster/user_id": str(user.id), "lobster/username": user.value.username}
         for _ in range(2):
             try:
                 async with link.session(credential) as (connection, found):
@@ -88,6 +87,7 @@ class McpServers:
                         await self._record(server_id, found, None)
                     if definition not in found:
                         raise _not_sent("The tool has changed or gone, and waits for an administrator's review.")
+                    meta = identity | {"lobster/call_id": str(await context.about_to_send())}
                     reply = await connection.call(definition, arguments, meta)
             except Unreachable as error:
                 raise _not_sent(str(error)) from None
@@ -110,11 +110,10 @@ class McpServers:
         return held.credential
 
     async def _record(self, server_id: UUID, found: Sequence[Definition], actor_id: UUID | None) -> None:
-        """Adding a server is the review of the tools that it first lists."""
         toolset, definitions = self.toolset(server_id), tuple(found)
         try:
             if not toolset.version:
-                await self._catalogue.create(toolset.id, McpToolset(definitions, definitions), actor_id)
+                await self._catalogue.create(toolset.id, McpToolset(definitions), actor_id)
             elif toolset.value.found != definitions:
                 fields = {"found": to_builtins(definitions)}
                 await self._catalogue.update(McpToolset, toolset.id, fields, actor_id, toolset.version)
