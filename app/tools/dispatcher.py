@@ -132,7 +132,7 @@ class Dispatcher:
             async with asyncio.timeout(policy.timeout_ms / 1000):
                 result = await tool.run(context, **job.arguments)
             assert isinstance(result, Result)
-            return partial(_record, tool, answer, result)
+            return partial(_record, context.has_sent, answer, result)
         except Refusal as refusal:
             return partial(apply, Add(answer(ToolStatus.ERROR, Result(refusal.message))))
         except TimeoutError:
@@ -142,9 +142,9 @@ class Dispatcher:
         except Exception:
             log.exception("tool.failed", call_id=job.call.id)
             why = "The tool failed because of a fault in the server."
-        if context.sending and not context.sending.recorded:
+        if tool.outside and not context.has_sent:
             why += " Nothing was sent."
-        elif context.sending and not policy.read_only:
+        elif tool.outside and not policy.read_only:
             return partial(apply, Add(answer(ToolStatus.UNKNOWN, Result(f"{why} {effects.UNKNOWN}"))))
         return partial(apply, Add(answer(ToolStatus.ERROR, Result(why))))
 
@@ -159,7 +159,7 @@ class Dispatcher:
 
 
 def _record(
-    tool: Tool, answer: Callable[[ToolStatus, Result], ToolAnswered], result: Result, change: Change[Thread]
+    has_sent: bool, answer: Callable[[ToolStatus, Result], ToolAnswered], result: Result, change: Change[Thread]
 ) -> None:
     """The events of a result may still be refused, if things changed while the tool ran. What it did outside stays."""
     try:
@@ -167,7 +167,7 @@ def _record(
             result.elsewhere(change)
         apply(RecordToolResult(answer(ToolStatus.OK, result), result.effect), change)
     except Refusal as refusal:
-        if tool.outside:
+        if has_sent:
             change.add(answer(ToolStatus.OK, Result(f"{result.text}\n[Not kept here: {refusal.message}]")))
         else:
             change.add(answer(ToolStatus.ERROR, Result(refusal.message)))

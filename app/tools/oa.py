@@ -98,7 +98,6 @@ async def save_to_oa(
             filing = await submissions.draft(
                 owner_id, approver_id, context.stream.id, data, target, context.mask.data(note)
             )
-            await context.about_to_send()  # the thread has led to an outside effect, if the approver agrees
             return Result(f"Submitted to {approver}. It is saved as {path} once they approve.", elsewhere=filing)
         if mode == "overwrite" and seen is None:
             raise NotFound("document")

@@ -57,6 +57,10 @@ class Context(NamedTuple):
     sending: "Sending | None" = None
     """The dispatcher fills it in for an outside tool."""
 
+    @property
+    def has_sent(self) -> bool:
+        return self.sending is not None and self.sending.recorded
+
     async def about_to_send(self) -> UUID:
         """An outside tool calls this last before its effect, which may then be in doubt. Returns our id of the call."""
         assert self.sending
