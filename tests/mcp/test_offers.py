@@ -2,12 +2,14 @@ from dataclasses import replace
 
 from app.tools.files import list_files, read_file
 from app.tools.registry import Audience
+from tests.support.nodes import new_user
 
 
 async def test_a_condition_hides_a_tool_or_adds_to_its_description_and_the_spec_stays_the_same_object(node):
     verdicts = iter([False, True, "Only PDF.", "Only PDF."])
     node.tools.offer_when(lambda _: next(verdicts), read_file)
-    hidden, plain, first, second = (node.tools.offered(Audience(None, None)).get("read_file") for _ in range(4))
+    audience = Audience(await new_user(node), None)
+    hidden, plain, first, second = (node.tools.offered(audience).get("read_file") for _ in range(4))
     assert hidden is None and plain is read_file
     assert first.spec is second.spec and first.spec.description.endswith(" Only PDF.")
 

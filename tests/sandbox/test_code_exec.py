@@ -1,4 +1,7 @@
+import json
+
 from domain.thread.outputs import UNASKED_BYTES
+from domain.tokens import USUAL_DENSITY
 from tests.support.model import use
 from tests.support.sandbox import Lingerer
 from tests.support.skills import manifest, zip_of
@@ -8,6 +11,14 @@ from tests.support.waiting import eventually
 
 def told(user, thread, model, code):
     return call_tool(user, thread, model, "code_exec", code=code)
+
+
+def test_with_it_the_system_message_and_the_default_tools_stay_under_2500_tokens(own_server, model):
+    user = own_server.new_account()
+    user.say(user.create("/threads", model_id=own_server.new_model(model)), "hello")
+    request = model.requests[-1]
+    head = request["messages"][0]["content"] + json.dumps(request["tools"], ensure_ascii=False)
+    assert "code_exec" in offered(model) and len(head.encode()) * USUAL_DENSITY < 2500
 
 
 def test_outputs_become_artifacts_that_the_next_call_reads(user, thread, model):
