@@ -8,9 +8,7 @@ from tests.support.model import use
 
 
 def test_a_thread_is_found_replayed_held_and_exported(page, server, user, auditor, thread, model):
-    model.will(
-        [use("write_file", name="通知.md", content="# 放假")], ["**It** is written."], ["It is shorter."]
-    )
+    model.will([use("write_file", name="通知.md", content="# 放假")], ["**It** is written."], ["It is shorter."])
     user.say(thread, "起草一份端午节放假通知")
     user.say(thread, "Make it shorter <b>please</b>")
 

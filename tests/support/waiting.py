@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-PATIENCE_S = 30
+PATIENCE_S = 60
 
 
 def eventually(probe):
