@@ -9,6 +9,7 @@ from typing import IO
 
 import click
 
+from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
 from app.environment import Environment
 from app.errors import SetupError
@@ -88,7 +89,7 @@ class _LogCheck:
         self, environment: Environment, connection: Connection, pool: Pool, key: PublicKey, master: MasterKey | None
     ) -> None:
         self._folder = CheckpointFolder(environment.checkpoint_dir, key)
-        self._blobs = Blobs(environment.blob_dir)
+        self._blobs = Blobs(open_blob_store(environment))
         self._connection = connection
         self._pool = pool
         self._key = key

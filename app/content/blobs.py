@@ -1,15 +1,13 @@
-"""Large payloads on local disk, each sealed with its stream's key and named by its ciphertext's digest."""
+"""Large payloads, each sealed with its stream's key and named by its ciphertext's digest."""
 
 import asyncio
-import contextlib
 import hashlib
-import shutil
-from pathlib import Path
+import re
 from uuid import UUID
 
 from eventsourcing.persistence import Cipher
 
-from app.content.disk import write_durably
+from app.content.blob_store import BlobStore
 from domain.errors import Unavailable
 from domain.events import Code
 
@@ -17,20 +15,20 @@ SHARDS = [f"{number:02x}" for number in range(256)]
 
 
 class Blobs:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, store: BlobStore) -> None:
+        self.store = store
         self._writes: dict[asyncio.Future[Code], UUID] = {}
 
     async def put(self, stream_id: UUID, cipher: Cipher, data: bytes) -> Code:
-        """Returns once the blob is on disk, so an event may then refer to it."""
+        """Returns once the blob is stored, so an event may then refer to it."""
 
-        def write() -> Code:
-            sealed = cipher.encrypt(data)
-            blob = Code(hashlib.sha256(sealed).hexdigest())
-            write_durably(self._of(stream_id) / blob, sealed)
+        async def write() -> Code:
+            sealed = await asyncio.to_thread(cipher.encrypt, data)
+            blob = await _digest(sealed)
+            await self.store.write(_name(stream_id, blob), sealed)
             return blob
 
-        writing = asyncio.get_running_loop().run_in_executor(None, write)
+        writing = asyncio.ensure_future(write())
         self._writes[writing] = stream_id
         writing.add_done_callback(self._writes.pop)
         try:
@@ -40,29 +38,50 @@ class Blobs:
 
     async def get(self, stream_id: UUID, cipher: Cipher, blob: Code) -> bytes:
         try:
-            return await asyncio.to_thread(lambda: cipher.decrypt((self._of(stream_id) / blob).read_bytes()))
+            return await asyncio.to_thread(cipher.decrypt, await self.store.read(_name(stream_id, blob)))
         except (OSError, ValueError) as error:
             raise Unavailable("blob.unreadable", "The stored file is missing or damaged.") from error
 
     async def is_intact(self, stream_id: UUID, blob: Code) -> bool:
-        def digest() -> str | None:
-            with contextlib.suppress(FileNotFoundError), (self._of(stream_id) / blob).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-            return None
+        return await self._intact(stream_id, blob) is not None
 
-        return await asyncio.to_thread(digest) == blob
+    async def copy_all(self, stream_id: UUID, target: "Blobs") -> int:
+        """Copies those that are intact, still sealed, and returns their number."""
+        count = 0
+        for blob in map(Code, await self._names_in(_folder(stream_id), digits=64)):
+            if (sealed := await self._intact(stream_id, blob)) is not None:
+                await target.store.write(_name(stream_id, blob), sealed)
+                count += 1
+        return count
 
     async def remove_all(self, stream_id: UUID) -> None:
         """First waits for writes on their way, which go on even if their caller was cancelled."""
         if writes := [writing for writing, owner in self._writes.items() if owner == stream_id]:
             await asyncio.wait(writes)
-        with contextlib.suppress(FileNotFoundError):
-            await asyncio.to_thread(shutil.rmtree, self._of(stream_id))
+        await self.store.remove(_folder(stream_id))
 
     async def streams_in(self, shard: str) -> list[UUID]:
         """Those that have a folder."""
-        pattern = f"{shard}/{'[0-9a-f]' * 32}"
-        return await asyncio.to_thread(lambda: [UUID(folder.name) for folder in self._folder.glob(pattern)])
+        return [UUID(name) for name in await self._names_in(shard, digits=32)]
 
-    def _of(self, stream_id: UUID) -> Path:
-        return self._folder / stream_id.hex[:2] / stream_id.hex
+    async def _names_in(self, folder: str, digits: int) -> list[str]:
+        return [name for name in await self.store.children(folder) if re.fullmatch("[0-9a-f]" * digits, name)]
+
+    async def _intact(self, stream_id: UUID, blob: Code) -> bytes | None:
+        try:
+            sealed = await self.store.read(_name(stream_id, blob))
+        except FileNotFoundError:
+            return None
+        return sealed if await _digest(sealed) == blob else None
+
+
+async def _digest(sealed: bytes) -> Code:
+    return Code((await asyncio.to_thread(hashlib.sha256, sealed)).hexdigest())
+
+
+def _folder(stream_id: UUID) -> str:
+    return f"{stream_id.hex[:2]}/{stream_id.hex}"
+
+
+def _name(stream_id: UUID, blob: Code) -> str:
+    return f"{_folder(stream_id)}/{blob}"
