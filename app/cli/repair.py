@@ -8,25 +8,21 @@ from app.errors import SetupError
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.restore import assess
 from app.evidence.signing import EvidenceError
-from app.log.database import NODE_LOCK_SPACE, connect
+from app.log.database import connect, count_nodes
 from app.log.storage import open_storage, require_data
 from app.node import open_node
-
-_NODES = """
-select count(*) from pg_locks where locktype = 'advisory' and classid::bigint = $1 and objsubid = 2
-    and database = (select oid from pg_database where datname = current_database())
-"""
+from projections.tables import Connection
 
 
-async def accept_restore(environment: Environment, *, confirmed: bool) -> None:
+async def accept_restore(environment: Environment, *, confirmed: bool, restored: bool = False) -> None:
+    """With `restored`, a loss is recorded even if no checkpoint survived to show it."""
     require_data(environment)
     async with open_storage(environment) as storage:
         checkpoints = Checkpoints(storage.pool, storage.keys, environment.checkpoint_dir)
         connection = await connect(storage.url, idle_in_transaction_session_timeout="10min")
         try:
-            if await connection.fetchval(_NODES, NODE_LOCK_SPACE):
-                raise SetupError("Stop every server first.")
-            loss = await assess(connection, checkpoints, storage.keys.master)
+            await require_no_servers(connection)
+            loss = await assess(connection, checkpoints, storage.keys.master, restored=restored)
         except EvidenceError as error:
             raise SetupError(str(error)) from None
         finally:
@@ -44,6 +40,11 @@ async def accept_restore(environment: Environment, *, confirmed: bool) -> None:
         async with open_node(environment, restoring=True) as node:
             erased = await node.restore.accept(loss)
     click.echo(f"The loss is on record, and {erased:,} erasure(s) were applied again. Servers may start.")
+
+
+async def require_no_servers(connection: Connection) -> None:
+    if await count_nodes(connection):
+        raise SetupError("Stop every server first.")
 
 
 async def rebuild_tree(environment: Environment) -> None:

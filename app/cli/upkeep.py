@@ -10,6 +10,7 @@ from app.log.configuration import parsed
 from app.log.rebuild import rebuild_all
 from app.log.storage import open_storage, require_data
 from app.node import open_node
+from app.operations.doctor import examine
 from domain.models import Model
 
 
@@ -18,6 +19,14 @@ async def rebuild(environment: Environment) -> None:
     async with open_storage(environment) as storage:
         events = await rebuild_all(storage.url, environment.master_key_file)
     click.echo(f"Rebuilt the views from {events:,} events.")
+
+
+async def doctor(environment: Environment) -> bool:
+    healthy = True
+    async for level, subject, text in examine(environment):
+        click.echo(f"{level:<8}{subject:<13}{text}")
+        healthy &= level != "FAULT"
+    return healthy
 
 
 async def add_model(environment: Environment, name: str, base_url: str, context_window: int | None) -> None:

@@ -22,7 +22,7 @@ from urllib.parse import urlencode
 
 from app.errors import SetupError
 
-_OLDEST_VERSION = 15
+OLDEST_VERSION = 15
 _PLACES = (
     "usr/lib/postgresql/*/bin",
     "usr/pgsql-*/bin",
@@ -195,9 +195,9 @@ def _binaries(version: int | None) -> Path:
             said = subprocess.run([folder / "initdb", "--version"], capture_output=True, text=True, check=False)
             if number := re.search(r"\) (\d+)", said.stdout):
                 installed[int(number[1])] = folder
-    if version is None and max(installed, default=0) >= _OLDEST_VERSION:
+    if version is None and max(installed, default=0) >= OLDEST_VERSION:
         return installed[max(installed)]
     if version in installed:
         return installed[version]
-    wanted = f"PostgreSQL {version}, which made its data" if version else f"PostgreSQL {_OLDEST_VERSION} or newer"
+    wanted = f"PostgreSQL {version}, which made its data" if version else f"PostgreSQL {OLDEST_VERSION} or newer"
     raise SetupError(f"Lobster needs {wanted}. Install it, or set LOBSTER_DATABASE_URL.")

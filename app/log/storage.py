@@ -39,7 +39,8 @@ async def open_database(environment: Environment) -> AsyncIterator[tuple[str, Pr
         try:
             await (await connect(url)).close()
         except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
-            raise SetupError(f"The database cannot be reached: {error or 'it did not answer in time'}") from None
+            reason = str(error) or "it did not answer in time"
+            raise SetupError(f"The database cannot be reached: {reason}. Check LOBSTER_DATABASE_URL.") from None
         yield url, private
 
 
@@ -50,13 +51,23 @@ async def open_storage(environment: Environment) -> AsyncIterator[Storage]:
         try:
             try:
                 async with pool.acquire() as connection, connection.transaction():
-                    await migrate(connection)
+                    if not await migrate(connection):
+                        await asyncio.to_thread(require_unused, environment)
                     keys = await open_keys(connection, environment.master_key_file)
             except (asyncpg.InsufficientPrivilegeError, asyncpg.DuplicateTableError) as error:
                 raise SetupError(f"Lobster needs a database of its own, owned by its user: {error}") from None
             yield Storage(url, pool, keys, private)
         finally:
             pool.terminate()
+
+
+def require_unused(environment: Environment) -> None:
+    """Call this for an empty database, which would otherwise pass for a new installation."""
+    if (environment.checkpoint_dir / "latest").exists():
+        raise SetupError(
+            f"The database is empty, but {environment.data_dir} belongs to one that was not. Correct "
+            "LOBSTER_DATABASE_URL, or run `lobster restore`. To start afresh, use another LOBSTER_DATA_DIR."
+        )
 
 
 def require_data(environment: Environment) -> None:
