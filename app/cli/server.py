@@ -3,42 +3,40 @@
 import asyncio
 import contextlib
 import gc
+import multiprocessing
 import resource
 import signal
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import click
+import structlog
 import uvicorn
 from msgspec import ValidationError, convert
 
 from app.api.application import create_app
 from app.api.sse import KEEP_ALIVE_S, OpenStreams
 from app.api.tracing import traced
-from app.environment import Environment
+from app.cli.listening import listen
+from app.cli.plan import Plan
 from app.errors import SetupError
 from app.log.database import CONNECTION_ERRORS
 from app.logs import configure_logs
 from app.node import Node, open_node
-from app.tools.mcp.link import Commands
+from app.operations import metrics
 from domain.errors import Conflict
 from domain.users import Password
 
+_IN_FLIGHT_S = 0.1
+"""For the request of a connection that was just accepted to arrive, or a run's last frames to leave."""
+
+log = structlog.get_logger()
+
 
 class _Server(uvicorn.Server):
-    @contextlib.contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """uvicorn would raise the signal again when it is done, before the node has closed."""
-        yield
-
-
-async def serve(environment: Environment, host: str, port: int, mcp_commands: Commands) -> None:
-    configure_logs()
-    _allow_many_connections()
-    with _bound(host, port) as listener:  # first, so that a port in use is reported before any work
-        async with open_node(environment) as node:
-            streams = OpenStreams()
-            config = uvicorn.Config(
+    def __init__(self, plan: Plan, node: Node, streams: OpenStreams) -> None:
+        super().__init__(
+            uvicorn.Config(
                 traced(create_app(node, streams)),
                 interface="asgi3",
                 http="httptools",
@@ -48,38 +46,86 @@ async def serve(environment: Environment, host: str, port: int, mcp_commands: Co
                 access_log=False,
                 server_header=False,
                 timeout_keep_alive=75,
-                timeout_graceful_shutdown=5,
+                timeout_graceful_shutdown=4,
             )
-            server = _Server(config)
+        )
+        self._plan = plan
+        self._runner = node.runner
+        self._streams = streams
+        self._in_a_hurry = False
 
-            def stop() -> None:
-                server.should_exit = True
-                streams.close()
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again when it is done, before the node has closed."""
+        loop = asyncio.get_running_loop()
+        loop.add_signal_handler(signal.SIGTERM, self._stop)
+        loop.add_signal_handler(signal.SIGINT, self._stop_at_once)
+        if supervisor := multiprocessing.parent_process():
+            loop.add_reader(supervisor.sentinel, self._follow_supervisor, supervisor.sentinel)
+        yield
 
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, stop)
-            with _reporting_port(host, port):
-                listener.listen()  # two processes may both have bound the port
-            await _greet(node, environment, _url(host, listener.getsockname()[1]))
-            node.mcp.commands = mcp_commands
-            node.start_serving()
-            node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
-            node.tasks.every(1, streams.close_refused)
-            gc.freeze()  # what is loaded now stays, so the collector need not walk it again
-            gc.set_threshold(20_000)
-            await server.serve([listener])
-            await node.runner.hand_over()
-            with contextlib.suppress(*CONNECTION_ERRORS):
-                await node.identity.api_calls.write()
-            await node.tasks.close()
-            await node.checkpoints.close()
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        log.info("node.draining", active_runs=len(self._runner.driving))
+        await self._wait(self._plan.notice_s)
+        for server in self.servers:  # any proxy may send a refused request elsewhere, even a POST
+            server.close()
+        await asyncio.sleep(_IN_FLIGHT_S)
+        for connection in list(self.server_state.connections):
+            connection.shutdown()  # after the reply that it is sending
+        await self._wait(self._plan.drain_s, until=lambda: not self._runner.driving)
+        self._streams.close()
+        await super().shutdown(sockets)
+
+    async def _wait(self, seconds: float, until: Callable[[], bool] = lambda: False) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not (until() or self._in_a_hurry):  # noqa: ASYNC110
+                    await asyncio.sleep(_IN_FLIGHT_S)
+                await asyncio.sleep(_IN_FLIGHT_S)
+
+    def _stop(self) -> None:
+        self._runner.draining = self.should_exit = True
+
+    def _stop_at_once(self) -> None:
+        self._in_a_hurry = True
+        self._stop()
+
+    def _follow_supervisor(self, sentinel: int) -> None:
+        """It was killed, and its successor needs the port."""
+        asyncio.get_running_loop().remove_reader(sentinel)
+        self._stop_at_once()
 
 
-async def _greet(node: Node, environment: Environment, url: str) -> None:
+async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None] = lambda: None) -> None:
+    configure_logs()
+    _allow_many_connections()
+    async with open_node(plan.environment) as node:
+        streams = OpenStreams()
+        server = _Server(plan, node, streams)
+        listen(listener)
+        if plan.announced_url:
+            await _greet(node, plan.announced_url)
+        node.mcp.commands = plan.mcp_commands
+        node.start_serving()
+        node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
+        node.tasks.every(1, streams.close_refused)
+        node.tasks.every(0, lambda: metrics.sample(len(node.runner.driving), len(streams.followers)))
+        gc.freeze()  # what is loaded now stays, so the collector need not walk it again
+        gc.set_threshold(20_000)
+        on_ready()
+        await server.serve([listener])
+        await node.runner.hand_over()
+        with contextlib.suppress(*CONNECTION_ERRORS):
+            await node.identity.api_calls.write()
+        await node.tasks.close()
+        await node.checkpoints.close()
+
+
+async def _greet(node: Node, url: str) -> None:
     accounts = node.identity.accounts
-    if environment.admin_password and await accounts.needs_setup():
+    if node.environment.admin_password and await accounts.needs_setup():
         try:
-            password = convert(environment.admin_password, Password)
+            password = convert(node.environment.admin_password, Password)
         except ValidationError:
             raise SetupError("LOBSTER_ADMIN_PASSWORD must have 8 to 1024 characters.") from None
         with contextlib.suppress(Conflict):  # another node was quicker
@@ -87,29 +133,6 @@ async def _greet(node: Node, environment: Environment, url: str) -> None:
     click.echo(f"Lobster is at {url}")
     if await accounts.needs_setup():
         click.echo(f"Make the first account with this one-time link: {url}/#/setup?token={accounts.setup_token}")
-
-
-def _url(host: str, port: int) -> str:
-    name = socket.gethostname() if host in ("0.0.0.0", "::") else host  # noqa: S104
-    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
-
-
-@contextlib.contextmanager
-def _bound(host: str, port: int) -> Iterator[socket.socket]:
-    """Bound but not yet listening, so clients are refused, not left waiting, while the node starts."""
-    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        with _reporting_port(host, port):
-            listener.bind((host, port))
-        yield listener
-
-
-@contextlib.contextmanager
-def _reporting_port(host: str, port: int) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise SetupError(f"Cannot listen on {host} port {port}: {error.strerror}. See --host and --port.") from None
 
 
 def _allow_many_connections() -> None:

@@ -12,6 +12,7 @@ import structlog
 from app.log.change import Change
 from app.log.database import CONNECTION_ERRORS
 from app.log.stream import Stream
+from app.operations import metrics
 from app.runtime.admission import Admission
 from app.runtime.loop import Intent, Loop, Runtime
 from app.runtime.peers import Peers
@@ -45,6 +46,8 @@ class Runner:
     def __init__(self, runtime: Runtime, node: int, peers: Peers) -> None:
         self.node = node
         self.driving: dict[UUID, Loop] = {}
+        self.draining = False
+        """The node is stopping: it finishes the runs that it can, and takes over no other."""
         self._runtime = runtime
         self._admission = Admission(peers)
 
@@ -148,6 +151,7 @@ class Runner:
         thread = loop.stream.state
         if not (thread and (ended := thread.last_exit) and ended.run_id == loop.setup.run_id):
             return
+        metrics.count_run(ended.exit_reason)
         log.info(
             "run.ended", thread_id=thread.id, run_id=ended.run_id, exit_reason=ended.exit_reason, error=ended.error_code
         )
