@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from app.agents import Agents
+from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
@@ -100,6 +101,7 @@ KINDS: tuple[type[Configuration], ...] = (
 
 class Node:
     def __init__(self, environment: Environment, storage: Storage) -> None:
+        self.environment = environment
         self.storage = storage
         self.tasks = Tasks()
         self.log = Log(storage.url, storage.pool, storage.keys, self.tasks)
@@ -107,7 +109,7 @@ class Node:
         self.search_index = Projector(storage.url, storage.pool, SEARCH, storage.keys)
         self.search = Search(self.log, self.search_index)
         self.memories = Memories(self.log)
-        self.blobs = Blobs(environment.blob_dir)
+        self.blobs = Blobs(open_blob_store(environment))
         self.threads = Repository(self.log, evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
         self.skills = Skills(self.log, self.catalogue, self.blobs)
@@ -201,7 +203,7 @@ class Node:
             self.tasks.every(2, self._revive_database)
 
     async def _recover(self) -> None:
-        if not self.checkpoints.fault:
+        if not (self.checkpoints.fault or self.runner.draining):
             await self.recovery.sweep()
 
     async def _stop_forbidden_runs(self) -> None:

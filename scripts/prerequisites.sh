@@ -6,7 +6,7 @@ if [[ $EUID == 0 ]]; then
 else
   tools=${LOBSTER_TOOLS_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/lobster-tools}
 fi
-for name in micromamba uv nodejs postgresql ollama oidc mcp-everything; do PATH=$tools/$name/bin:$PATH; done
+for name in micromamba uv nodejs postgresql ollama oidc mcp-everything nginx seaweedfs; do PATH=$tools/$name/bin:$PATH; done
 
 has() { command -v "$1" >/dev/null; }
 
@@ -115,6 +115,16 @@ need_mcp_everything() {
   has mcp-server-everything && return
   echo "Installing the MCP reference server in $tools ..." >&2
   npm install --silent --global --prefix "$tools/mcp-everything" @modelcontextprotocol/server-everything@2026.8.31
+}
+
+need_nginx() {
+  has nginx && return
+  if has brew; then brew install nginx; else from_conda_forge nginx nginx; fi # Debian's would start a service
+}
+
+need_seaweedfs() {
+  has weed && return
+  if has brew; then brew install seaweedfs; else from_conda_forge seaweedfs seaweedfs; fi
 }
 
 need_ollama() {

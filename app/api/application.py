@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any, Self
 
-from litestar import Litestar, Router, get
+from litestar import Litestar, Router
 from litestar.datastructures import State
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
@@ -19,6 +19,7 @@ from app.api import (
     diagnostics,
     evidence,
     files,
+    health,
     knowledge,
     mcp_credentials,
     mcp_servers,
@@ -39,19 +40,13 @@ from app.api import (
     usage,
     web_search,
 )
-from app.api.call import PUBLIC, Call, guard, require_database
+from app.api.call import Call, guard
 from app.api.pages import pages_router
 from app.api.refusals import audit_refusal
 from app.api.sse import OpenStreams
 from app.node import Node
 
 MAX_BODY_BYTES = 8 << 20
-
-
-@get("/healthz", opt=PUBLIC, tags=["Health"])
-async def check_health(request: Call) -> dict[str, str]:
-    require_database(request.node)
-    return {"status": "ok"}
 
 
 class _MountedOnce(Router):
@@ -95,7 +90,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
         guards=[guard],
     )
     return Litestar(
-        [api, check_health, pages_router()],
+        [api, health.router, pages_router()],
         state=State({"node": node, "streams": streams}),
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,

@@ -11,6 +11,7 @@ from litestar import Litestar
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from app.identity.api_calls import ApiCall
+from app.operations import metrics
 
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 _NO_STORE = (b"cache-control", b"no-store")
@@ -44,6 +45,7 @@ def traced(app: Litestar) -> ASGIApp:
                 method, route = str(scope.get("method")), scope.get("path_template")
                 ms = round(1000 * (time.perf_counter() - began), 1)
                 calls.append(ApiCall(datetime.now(UTC), user_id, method, route, status, ms))
+                metrics.count_request(method, route, status, ms / 1000)
                 ids = {name: value for name, value in scope.get("path_params", {}).items() if isinstance(value, UUID)}
                 log.info("request", method=method, route=route, status=status, ms=ms, **ids | {"user_id": user_id})
 

@@ -5,7 +5,7 @@ Each checkpoint covers the whole log, so the latest and one for each hour are en
 
 import fcntl
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 from uuid import UUID
@@ -48,6 +48,12 @@ class CheckpointFolder:
             if before is None or f"{before.at:%F %H}" != f"{checkpoint.at:%F %H}":
                 self._append("hourly", [line])
             replace_durably(self.path / "latest", f"{line}\n".encode())
+
+    def list_erasures(self, signer: Signer, erased: Iterable[UUID]) -> None:
+        """For a folder that no server uses."""
+        if unlisted := set(erased) - self.erased():
+            self.path.mkdir(mode=0o700, exist_ok=True)
+            self._append("erasures", [signer.line(ListedErasure(stream_id)) for stream_id in unlisted])
 
     def _read(self, name: str, kind: type[S]) -> Iterator[S]:
         if (file := self.path / name).exists():

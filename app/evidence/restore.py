@@ -20,12 +20,14 @@ from app.log.repository import Repository
 from app.log.verify import Verifier
 from domain.errors import Refusal
 from domain.events import Code, StreamErased
-from domain.evidence import RESTORES_ID, LogRestored, Loss
+from domain.evidence import RESTORES_ID, Checkpoint, LogRestored, Loss
 from domain.evidence_tree import Tree
 from projections.tables import Connection
 
 
-async def assess(connection: Connection, checkpoints: Checkpoints, master: MasterKey) -> Loss | None:
+async def assess(
+    connection: Connection, checkpoints: Checkpoints, master: MasterKey, *, restored: bool = False
+) -> Loss | None:
     """What was lost, if anything. A log with any other damage is refused."""
     kept = await asyncio.to_thread(checkpoints.folder.checkpoints)
     comparison = Comparison(connection, checkpoints.signer.public_key, kept)
@@ -34,9 +36,10 @@ async def assess(connection: Connection, checkpoints: Checkpoints, master: Maste
         async for fault in Verifier(connection, None, master).faults():
             raise EvidenceError(f"The log is not merely behind, but damaged. Restore another backup. {fault}")
         await comparison.run()
-    if not comparison.broken:
+    if not (comparison.broken or restored):
         return None
-    tree, lost = comparison.tree, max(comparison.broken, key=lambda checkpoint: checkpoint.number)
+    tree, none = comparison.tree, Checkpoint(0, datetime.now(UTC), 0, Tree().root.hex(), None)
+    lost = max(comparison.broken or comparison.checkpoints, key=lambda checkpoint: checkpoint.number, default=none)
     root, proven = Code(tree.root.hex()), comparison.proven_size
     return Loss(datetime.now(UTC), tree.size, root, proven, lost.number, lost.size, Code(lost.root))
 

@@ -6,7 +6,7 @@ from typing import Any
 import asyncpg
 
 from projections import PROJECTIONS
-from projections.tables import Pool
+from projections.tables import Connection, Pool
 
 LOCK_SPACE = 1819239027
 """The first key of Lobster's advisory locks: "lobs" in ASCII. `append_all` takes (LOCK_SPACE, 1)."""
@@ -53,6 +53,15 @@ async def open_pool(url: str) -> Pool:
         init=_insist_on_durability,
         reset=_keep_as_it_is,
     )
+
+
+async def count_nodes(database: "Connection | Pool") -> int:
+    count: int = await database.fetchval(
+        """select count(distinct objid) from pg_locks where locktype = 'advisory' and classid::bigint = $1
+        and objsubid = 2 and database = (select oid from pg_database where datname = current_database())""",
+        NODE_LOCK_SPACE,
+    )
+    return count
 
 
 async def _insist_on_durability(connection: "asyncpg.Connection[Any]") -> None:

@@ -132,16 +132,16 @@ class Client(httpx.Client):
 
 
 class Server:
-    def __init__(self, data_dir, database_url=None, admin_password=PASSWORD, options=()):
+    def __init__(self, data_dir, database_url=None, admin_password=PASSWORD, options=(), variables=()):
         self.options = options
         self.data_dir, self.database_url = data_dir, database_url
         self.port = unused_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.variables = os.environ | {
+        self.variables = {name: value for name, value in os.environ.items() if not name.startswith("LOBSTER_")} | {
             "LOBSTER_DATA_DIR": str(data_dir),
             "LOBSTER_DATABASE_URL": database_url or "",
             "LOBSTER_ADMIN_PASSWORD": admin_password or "",
-            "LOBSTER_MASTER_KEY_FILE": "",
+            **dict(variables),
         }
         self.process = None
         self._output = Path(tempfile.mkstemp(prefix="lobster-test-")[1])
