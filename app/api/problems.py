@@ -11,6 +11,10 @@ from msgspec import Struct
 
 from app.log.database import CONNECTION_ERRORS
 from domain import errors
+from domain.standard.completions import error_body
+
+OPENAI_PATH = "/v1/"
+"""Under it, errors have the shape that OpenAI's clients read."""
 
 _STATUS: dict[type[errors.Refusal], int] = {
     errors.Invalid: 400,
@@ -40,7 +44,7 @@ class Problem(Struct):
     detail: str
 
 
-def respond(_: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
+def respond(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     status, code, detail = _describe(error)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if isinstance(error, errors.RateLimited):
@@ -49,6 +53,8 @@ def respond(_: Request[Any, Any, Any], error: Exception) -> Response[Problem]:
         headers["retry-after"] = "2"
     elif status == 401:
         headers["www-authenticate"] = "Bearer"
+    if request.scope["path"].startswith(OPENAI_PATH):
+        return Response(error_body(status, code, detail[:_MAX_DETAIL]), status_code=status, headers=headers)
     problem = Problem(status, HTTPStatus(status).phrase, code, detail[:_MAX_DETAIL])
     return Response(problem, status_code=status, headers=headers, media_type="application/problem+json")
 

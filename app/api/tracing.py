@@ -10,6 +10,7 @@ import structlog
 from litestar import Litestar
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from app.api.problems import OPENAI_PATH
 from app.identity.api_calls import ApiCall
 from app.operations import metrics
 
@@ -26,7 +27,7 @@ def traced(app: Litestar) -> ASGIApp:
         request_id, began, status = os.urandom(8).hex(), time.perf_counter(), None
         structlog.contextvars.clear_contextvars()
         structlog.contextvars.bind_contextvars(request_id=request_id)
-        is_api = scope["path"].startswith("/api/")
+        is_api = scope["path"].startswith(("/api/", OPENAI_PATH))
 
         async def send_with_headers(message: Any) -> None:
             nonlocal status

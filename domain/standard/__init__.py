@@ -1,0 +1,1 @@
+"""Translations between threads and the protocols that standard clients speak."""
