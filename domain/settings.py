@@ -22,6 +22,7 @@ class Settings(Configuration, frozen=True):
     summary_model_id: UUID | None = None
     max_runs_per_user: Limit = 5
     max_runs_per_user_per_minute: Limit = 60
+    max_streams_per_user: Limit = 10_000
     max_read_tool_calls_per_minute: Limit = 120
     max_write_tool_calls_per_minute: Limit = 60
     max_batch_write_tool_calls_per_minute: Limit = 20

@@ -69,6 +69,21 @@ async def of_thread(pool: Pool, thread_id: UUID, window: Window) -> Page[asyncpg
     return await fetch_page(pool, sql, window, thread_id, window.after)
 
 
+async def latest_prompted(pool: Pool, owner_id: UUID, skip: int, limit: int) -> list[tuple[UUID, int]]:
+    """Where the run for the latest message starts, in each of a person's most recently used threads."""
+    rows = await pool.fetch(
+        """select recent.id, run.version
+        from (select id from threads where owner_id = $1 and not deleted order by position desc offset $2 limit $3)
+            as recent,
+        lateral (
+            select version from runs where thread_id = recent.id and trigger = 'user_input'
+            order by version desc limit 1
+        ) as run""",
+        *(owner_id, skip, limit),
+    )
+    return [(thread_id, version) for thread_id, version in rows]
+
+
 async def without_other_owner(pool: Pool, node_lock_space: int, own_node: int) -> list[asyncpg.Record]:
     """The active runs of this node, and of nodes that no longer hold their lock."""
     return await pool.fetch(

@@ -43,7 +43,9 @@ from app.api import (
 from app.api.call import Call, guard
 from app.api.pages import pages_router
 from app.api.refusals import audit_refusal
+from app.api.shedding import Capacity, Shedder
 from app.api.sse import OpenStreams
+from app.api.standard import agui, completions
 from app.node import Node
 
 MAX_BODY_BYTES = 8 << 20
@@ -57,6 +59,7 @@ class _MountedOnce(Router):
 
 
 def create_app(node: Node, streams: OpenStreams) -> Litestar:
+    shed = Shedder(lambda: len(streams.followers), lambda: node.log.writer.backlog, Capacity()).middleware
     api = _MountedOnce(
         "/api/v1",
         route_handlers=[
@@ -67,6 +70,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             messages.router,
             files.router,
             pending.router,
+            agui.router,
             tools.router,
             tool_choices.router,
             mcp_servers.router,
@@ -88,9 +92,11 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             diagnostics.router,
         ],
         guards=[guard],
+        middleware=[shed],
     )
+    openai = _MountedOnce(problems.OPENAI_PATH, route_handlers=[completions.router], guards=[guard], middleware=[shed])
     return Litestar(
-        [api, health.router, pages_router()],
+        [api, openai, health.router, pages_router()],
         state=State({"node": node, "streams": streams}),
         request_class=Call,
         request_max_body_size=MAX_BODY_BYTES,

@@ -7,6 +7,7 @@ from litestar import Request
 from litestar.connection import ASGIConnection
 from litestar.handlers import BaseRouteHandler
 
+from app.api.sse import OpenStreams
 from app.identity.bearers import Bearer
 from app.identity.gate import sign_in_required
 from app.log.audit import origin
@@ -47,6 +48,11 @@ class Call(Request[Item[User], Bearer, Any]):
         return node
 
     @property
+    def streams(self) -> OpenStreams:
+        streams: OpenStreams = self.app.state["streams"]
+        return streams
+
+    @property
     def address(self) -> str:
         return self.client.host if self.client else ""
 
@@ -60,6 +66,9 @@ class Call(Request[Item[User], Bearer, Any]):
         self.scope["user"] = await self.node.identity.gate.user_of(self.auth, rule)
         if rule:
             require(rule, self.permissions)
+
+    def check_room_for_stream(self) -> None:
+        self.streams.check_room(self.user.id, self.node.catalogue.settings.max_streams_per_user)
 
     def credential_in_cookie(self, name: str) -> str | None:
         value = self.cookies.get(name)

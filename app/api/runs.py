@@ -66,9 +66,11 @@ async def start_run(request: Call, stream: Stream[Thread], say: Say) -> Response
     key = request.header(b"idempotency-key") or None
     if key and len(key) > _MAX_KEY_CHARACTERS:
         raise Invalid("request.invalid", f"An Idempotency-Key has at most {_MAX_KEY_CHARACTERS} characters.")
+    if streamed := "text/event-stream" in (request.header(b"accept") or ""):
+        request.check_room_for_stream()
     run, records = await request.node.chat.send(stream, request.user, say._replace(idempotency_key=key))
     assert run
-    if "text/event-stream" not in (request.header(b"accept") or ""):
+    if not streamed:
         return Response(AcceptedRun(run.id))
     return _frames(request, Follower(stream, Place(run.version), records), run.id)
 
@@ -96,6 +98,7 @@ async def follow_thread(
     last_event_id: Annotated[str | None, Parameter(header="Last-Event-ID")] = None,
 ) -> Response[str]:
     """The frames after the given one, or from the thread's start. The stream stays open."""
+    request.check_room_for_stream()
     stream, _ = await request.own_thread(thread_id)
     frame_id = last_event_id or after  # a browser that reconnects sends both, and the header is the newer
     place = Place.parse(frame_id) if frame_id else Place()
@@ -105,7 +108,7 @@ async def follow_thread(
 
 
 def _frames(call: Call, follower: Follower, until_run: UUID | None = None) -> Response[Any]:
-    return Streamed(FrameStream(call.app.state["streams"], follower, call.check_access, until_run))
+    return Streamed(FrameStream(call.streams, call.user.id, follower, call.check_access, until_run))
 
 
 router = Router(

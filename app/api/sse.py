@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -13,13 +14,14 @@ from msgspec import json
 
 from app.log.database import CONNECTION_ERRORS
 from app.log.follow import Follower
-from domain.errors import Refusal
+from domain.errors import RateLimited, Refusal, Unavailable
 from domain.thread.frames import QUEUE_POSITION, Frame
 
 CheckAccess = Callable[[], Awaitable[object]]
 
 KEEP_ALIVE_S = 10
-_HEADERS = {"x-accel-buffering": "no"}  # or nginx would hold the frames back
+MAX_STREAMS = 20_000
+HEADERS = {"x-accel-buffering": "no"}  # or nginx would hold the frames back
 
 
 class OpenStreams:
@@ -27,6 +29,25 @@ class OpenStreams:
 
     def __init__(self) -> None:
         self.followers: dict[Follower, CheckAccess] = {}
+        self._by_user: Counter[UUID] = Counter()
+
+    def check_room(self, user_id: UUID, max_per_user: int) -> None:
+        """Ask before starting a run, so that a refusal has no effect."""
+        if self._by_user[user_id] >= max_per_user:
+            raise RateLimited("stream.too_many", f"You can have {max_per_user} streams open. Close one.", KEEP_ALIVE_S)
+        if len(self.followers) >= MAX_STREAMS:
+            raise Unavailable("server.overloaded", "The server has no room for another stream. Try again shortly.")
+
+    @contextlib.contextmanager
+    def holding(self, user_id: UUID, follower: Follower, check_access: CheckAccess) -> Iterator[None]:
+        self.followers[follower] = check_access
+        self._by_user[user_id] += 1
+        try:
+            with follower:
+                yield
+        finally:
+            del self.followers[follower]
+            self._by_user[user_id] -= 1
 
     async def keep_alive(self) -> None:
         for count, follower in enumerate(list(self.followers), 1):
@@ -52,31 +73,32 @@ class OpenStreams:
 class FrameStream(ASGIResponse):
     """Closes after the end of `until_run`, if that is given, and when `check_access` refuses."""
 
-    __slots__ = ("_check_access", "_follower", "_streams", "_until_run")
+    __slots__ = ("_check_access", "_follower", "_streams", "_until_run", "_user_id")
     _should_set_content_length = False
 
     def __init__(
         self,
         streams: OpenStreams,
+        user_id: UUID,
         follower: Follower,
         check_access: CheckAccess,
         until_run: UUID | None = None,
     ) -> None:
-        super().__init__(media_type="text/event-stream", headers=_HEADERS, status_code=200)
+        super().__init__(media_type="text/event-stream", headers=HEADERS, status_code=200)
         self._streams = streams
+        self._user_id = user_id
         self._follower = follower
         self._check_access = check_access
         self._until_run = until_run
 
     async def send_body(self, send: Send, receive: Receive) -> None:
         watch = asyncio.create_task(self._close_when_client_leaves(receive))
-        self._streams.followers[self._follower] = self._check_access
+        held = self._streams.holding(self._user_id, self._follower, self._check_access)
         last = b""
         try:
-            with self._follower, contextlib.suppress(Refusal, *CONNECTION_ERRORS):  # the client resumes
+            with held, contextlib.suppress(Refusal, *CONNECTION_ERRORS):  # the client resumes
                 last = await self._send_frames(send)
         finally:
-            del self._streams.followers[self._follower]
             watch.cancel()
         await send({"type": "http.response.body", "body": last, "more_body": False})
 
@@ -97,11 +119,11 @@ class FrameStream(ASGIResponse):
 
 
 class Streamed(Response[Any]):
-    """Lets a handler return a `FrameStream` where it declares a typed response."""
+    """Lets a handler return a stream where it declares a typed response."""
 
     __slots__ = ("_stream",)
 
-    def __init__(self, stream: FrameStream) -> None:
+    def __init__(self, stream: ASGIResponse) -> None:
         super().__init__(None)
         self._stream = stream
 

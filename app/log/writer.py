@@ -60,6 +60,10 @@ class Writer:
         self._singly = 0
         self._wake = asyncio.Event()
 
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
+
     def append(self, changes: Sequence[StreamChange], on_commit: Callable[[], None]) -> asyncio.Future[bool]:
         """Resolves to False on a conflict. `on_commit` is called even if nobody waits any longer."""
         stored = asyncio.get_running_loop().create_future()

@@ -10,6 +10,7 @@ from domain.thread.files import described, in_view
 from domain.thread.state import Thread
 
 DATE, FILES, PLAN, MEMORY = Code("date"), Code("files"), Code("plan"), Code("memory")
+CLIENT_INSTRUCTIONS = Code("client_instructions")
 _WITH_OPENINGS = 5
 _NAMED = 20
 
@@ -21,6 +22,8 @@ def standing(thread: Thread, today: date) -> dict[Code, str]:
         notes[FILES] = _index(files)
     if steps := thread.context.plan:
         notes[PLAN] = "\n".join(["Your plan:", *(f"- [{step.status}] {step.text}" for step in steps)])
+    if instructions := thread.context.notes.get(CLIENT_INSTRUCTIONS):
+        notes[CLIENT_INSTRUCTIONS] = instructions
     return notes
 
 
