@@ -38,6 +38,11 @@ _OPEN = """async route => {
 _WATCH_TASKS = """window.longTasks = []
     new PerformanceObserver(list => longTasks.push(...list.getEntries().map(task => task.duration)))
         .observe({type: 'longtask'})"""
+_UNTIL_REPLIED = """async () => {
+    const pause = () => new Promise(resume => setTimeout(resume, 500))
+    while (!document.getElementsByClassName('actions assistant').length) await pause()
+    await pause()
+}"""
 
 
 class Pause(threading.Event):
@@ -60,7 +65,8 @@ def long_reply(page: Page, model: Any) -> str:
     page.get_by_role("textbox", name="Message").fill("Write at length.")
     page.keyboard.press("Enter")
     page.evaluate(_WATCH_TASKS)
-    page.wait_for_selector(".actions.assistant", timeout=600_000)
+    # A locator would search the whole page again and again, in tasks that count as the page's own.
+    page.evaluate(_UNTIL_REPLIED)
     tasks = page.evaluate("longTasks")
     return f"A reply of {TOKENS} tokens: {len(tasks)} tasks over 50 ms, the longest {max(tasks, default=0):.0f} ms"
 

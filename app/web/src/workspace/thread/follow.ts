@@ -5,6 +5,8 @@ import { EVENTS, type Frame } from './frames'
 // open. Other visible tabs catch up in short turns, and hidden ones when they are shown again.
 const TURN_MS = 300
 const PAUSE_MS = 700
+const MAX_SLOWDOWN = 4 // turns and pauses grow while nothing comes, since a busy server may need longer than a turn
+const GATHER_MS = 30 // frames come in bursts, and each burst is to be rendered once
 const RENEW_MS = 15_000 // also ends a connection that died unnoticed while the computer slept
 const HOLDER = 'streaming tab'
 const thisTab = randomKey()
@@ -21,6 +23,8 @@ export interface Listener {
 export function follow(threadId: string, frameId: string, listener: Listener): () => void {
   let source: EventSource | undefined
   let timer: number | undefined
+  let slowdown = 1
+  const gathered: [Frame, string][] = []
 
   function hangUp() {
     source?.close()
@@ -45,16 +49,28 @@ export function follow(threadId: string, frameId: string, listener: Listener): (
 
   function takeTurn(since: number) {
     timer = window.setTimeout(() => {
-      if (!holds()) connectIn(PAUSE_MS)
+      if (!holds()) giveWay()
       else if (Date.now() - since > RENEW_MS) connect()
       else takeTurn(since)
-    }, TURN_MS)
+    }, TURN_MS * slowdown)
+  }
+
+  function giveWay() {
+    connectIn(PAUSE_MS * slowdown)
+    slowdown = Math.min(2 * slowdown, MAX_SLOWDOWN)
+  }
+
+  /** The listener may stop at any frame, which empties the list. */
+  function deliver() {
+    for (let next; (next = gathered.shift()); ) listener.hear(...next)
   }
 
   function hear(message: Event) {
     if (message instanceof MessageEvent) {
       frameId = message.lastEventId || frameId // a place in a queue has none
-      listener.hear({ ...JSON.parse(message.data), event: message.type }, frameId)
+      slowdown = 1
+      if (!gathered.length) setTimeout(deliver, GATHER_MS)
+      gathered.push([{ ...JSON.parse(message.data), event: message.type }, frameId])
     } else {
       // An `error` with no data is the connection's own.
       connectIn(1000 + 1000 * Math.random())
@@ -70,5 +86,6 @@ export function follow(threadId: string, frameId: string, listener: Listener): (
     removeEventListener('focus', claim)
     document.removeEventListener('visibilitychange', connect)
     hangUp()
+    gathered.length = 0
   }
 }
