@@ -42,13 +42,17 @@ const showEarlier = useAction(async () => {
   view.scrollTop = view.scrollHeight - fromEnd
 })
 
+/** A message that is sent at once after a choice of model must not overtake it. */
+let choosing: Promise<unknown> = Promise.resolve()
+
 async function send({ key, ...message }: Outgoing) {
+  await choosing
   thread.started(await api.post(`/threads/${threadId}/runs`, message, { 'idempotency-key': key }))
   toEnd()
 }
 
-async function choose(choice: Choice) {
-  details.value = await api.patch(`/threads/${threadId}`, choice)
+function choose(choice: Choice) {
+  choosing = choosing.then(async () => (details.value = await api.patch(`/threads/${threadId}`, choice))).catch(report)
 }
 </script>
 
@@ -81,11 +85,7 @@ async function choose(choice: Choice) {
           :send
           @stop="thread.stop().catch(report)"
         >
-          <ModelChoice
-            v-if="details.value"
-            :model-value="details.value"
-            @update:model-value="choose($event).catch(report)"
-          />
+          <ModelChoice v-if="details.value" :model-value="details.value" @update:model-value="choose" />
         </MessageComposer>
       </footer>
     </div>
