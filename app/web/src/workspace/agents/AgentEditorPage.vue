@@ -6,6 +6,7 @@ import PageFrame from '../../components/PageFrame.vue'
 import WhenLoaded from '../../components/WhenLoaded.vue'
 import { t } from '../wording'
 import AgentForm, { type OwnAgent } from './AgentForm.vue'
+import AgentHistory from './AgentHistory.vue'
 
 const { agentId } = defineProps<{ agentId: string }>()
 const agent = useLoaded(async () => {
@@ -18,6 +19,11 @@ const agent = useLoaded(async () => {
 
 <template>
   <PageFrame :title="agent.value?.name ?? t('newAgent')">
-    <WhenLoaded v-slot="{ value }" :loaded="agent"><AgentForm :agent="value" /></WhenLoaded>
+    <WhenLoaded v-slot="{ value }" :loaded="agent">
+      <div :key="value?.version ?? 0">
+        <AgentForm :agent="value" />
+        <AgentHistory v-if="value && value.version !== 1" :agent="value" @restored="agent.reload" />
+      </div>
+    </WhenLoaded>
   </PageFrame>
 </template>

@@ -4,6 +4,7 @@ import {
   ElForm,
   ElFormItem,
   ElInput,
+  ElInputNumber,
   ElInputTag,
   ElOption,
   ElRadio,
@@ -15,13 +16,17 @@ import { useRouter } from 'vue-router'
 import { api } from '../../api/client'
 import { useAction, useLoaded } from '../../api/loading'
 import type { Schema } from '../../api/types'
-import { may, me } from '../../auth/session'
+import { may } from '../../auth/session'
 import { confirmed } from '../../report'
 import { language } from '../../wording/language'
 import { t } from '../wording'
+import AgentAudience from './AgentAudience.vue'
 import SomeOrAll from './SomeOrAll.vue'
 
 export type OwnAgent = Schema<'AgentChanges'> & { id: string }
+
+const OTHER_MODELS = ['fast_model_id', 'premium_model_id'] as const
+const LIMITS = ['max_turns_per_run', 'max_tokens_per_run', 'max_concurrent_runs'] as const
 
 const { agent } = defineProps<{ agent: OwnAgent | null }>()
 const router = useRouter()
@@ -33,11 +38,18 @@ const form = reactive({
   starters: agent?.starter_prompts.join('\n') ?? '',
   tags: agent?.tags ?? [],
   model_id: agent?.model_id ?? undefined,
+  fast_model_id: agent?.fast_model_id ?? undefined,
+  premium_model_id: agent?.premium_model_id ?? undefined,
+  max_turns_per_run: agent?.max_turns_per_run ?? null,
+  max_tokens_per_run: agent?.max_tokens_per_run ?? null,
+  max_concurrent_runs: agent?.max_concurrent_runs ?? null,
   tools: agent?.tools ?? [],
   skill_ids: agent?.skill_ids ?? [],
   knowledge_base_ids: agent?.knowledge_base_ids ?? [],
   mcp_server_ids: agent?.mcp_server_ids ?? [],
   visibility: agent?.visibility ?? 'private',
+  user_ids: agent?.user_ids ?? [],
+  department_ids: agent?.department_ids ?? [],
   status: agent?.status ?? 'published',
 })
 const models = useLoaded(() => api.all('/models'))
@@ -51,14 +63,14 @@ const narrowed = (chosen: string[], before?: string[] | null) => (chosen.length 
 
 const save = useAction(async () => {
   const { starters, ...rest } = form
-  const sharesAnew = form.visibility === 'chosen' && agent?.visibility !== 'chosen'
   const fields = {
     ...rest,
     starter_prompts: starters.split('\n').filter((line) => line.trim()),
     model_id: form.model_id ?? null,
+    fast_model_id: form.fast_model_id ?? null,
+    premium_model_id: form.premium_model_id ?? null,
     tools: narrowed(form.tools, agent?.tools),
     skill_ids: narrowed(form.skill_ids, agent?.skill_ids),
-    department_ids: sharesAnew && me.value?.department_id ? [me.value.department_id] : undefined,
   }
   if (agent) await api.patch(`/agents/${agent.id}`, { ...fields, version: agent.version })
   else await api.post('/agents', fields)
@@ -123,12 +135,24 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
         :options="servers.value"
       />
     </div>
+    <details>
+      <summary class="faint">{{ t('modelsAndLimits') }}</summary>
+      <div class="pair">
+        <ElFormItem v-for="field in OTHER_MODELS" :key="field" :label="t(`agent.${field}`)">
+          <ElSelect v-model="form[field]" :placeholder="t('automatic')" clearable>
+            <ElOption v-for="{ id, name } in models.value" :key="id" :value="id" :label="name" />
+          </ElSelect>
+        </ElFormItem>
+        <ElFormItem v-for="field in LIMITS" :key="field" :label="t(`agent.${field}`)">
+          <ElInputNumber v-model="form[field]" :min="1" :max="1e9" :precision="0" :controls="false" align="left" />
+        </ElFormItem>
+      </div>
+    </details>
     <div class="pair">
       <ElFormItem v-if="may('agent:share')" :label="t('visibility')">
         <ElRadioGroup v-model="form.visibility">
           <ElRadio value="private">{{ t('onlyMe') }}</ElRadio>
-          <ElRadio v-if="agent?.visibility === 'chosen'" value="chosen">{{ t('chosenPeople') }}</ElRadio>
-          <ElRadio v-else-if="me?.department_id" value="chosen">{{ t('myDepartment') }}</ElRadio>
+          <ElRadio value="chosen">{{ t('chosenPeople') }}</ElRadio>
           <ElRadio value="everyone">{{ t('everyone') }}</ElRadio>
         </ElRadioGroup>
       </ElFormItem>
@@ -139,6 +163,9 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
           }}</ElRadio>
         </ElRadioGroup>
       </ElFormItem>
+    </div>
+    <div v-if="may('agent:share')" v-show="form.visibility === 'chosen'">
+      <AgentAudience v-model:user-ids="form.user_ids" v-model:department-ids="form.department_ids" :agent-id="agent?.id" />
     </div>
     <div class="row">
       <ElButton type="primary" native-type="submit" :loading="save.busy.value">{{ t('save') }}</ElButton>
@@ -154,5 +181,8 @@ const remove = useAction(async ({ id, name }: OwnAgent) => {
   display: grid;
   grid-template-columns: repeat(auto-fit, minmax(280px, 1fr));
   gap: 0 20px;
+}
+summary {
+  margin-bottom: 18px;
 }
 </style>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Back, Close, Delete, Document, FolderOpened } from '@element-plus/icons-vue'
+import { Back, Close, Delete, Document, FolderOpened, RefreshLeft, TakeawayBox } from '@element-plus/icons-vue'
 import { computed, watch } from 'vue'
 import { api } from '../../api/client'
 import { useAction, useLoaded } from '../../api/loading'
@@ -17,15 +17,30 @@ const fileId = defineModel<string>()
 defineEmits<{ close: [] }>()
 const { id, artifacts, conversation } = useThread()
 const uploads = useLoaded(() => api.all(`/threads/${id}/files`))
-watch(() => conversation.runId, uploads.reload)
-const groups = computed(() => ({ artifacts: artifacts.value ?? [], uploads: uploads.value ?? [] }))
+const archived = useLoaded(async () => {
+  const query = { archived: true }
+  const lists = [api.all(`/threads/${id}/artifacts`, query), api.all(`/threads/${id}/files`, query)]
+  return (await Promise.all(lists)).flat()
+})
+const reload = () => Promise.all([uploads.reload(), artifacts.reload(), archived.reload()])
+watch(() => conversation.running, reload)
+const groups = computed(() => ({
+  artifacts: artifacts.value ?? [],
+  uploads: uploads.value ?? [],
+  archivedFiles: archived.value ?? [],
+}))
 const files = computed(() => Object.values(groups.value).flat())
 const shown = computed(() => files.value.find((file) => file.id === fileId.value))
 
 const remove = useAction(async (file: Schema<'File'>) => {
   if (!(await confirmed(t('confirmRemove', { name: file.name })))) return
   await api.delete(`/files/${file.id}`)
-  await Promise.all([uploads.reload(), artifacts.reload()])
+  await reload()
+})
+
+const archive = useAction(async (file: Schema<'File'>, archived: boolean) => {
+  await api.patch(`/files/${file.id}`, { archived })
+  await reload()
 })
 </script>
 
@@ -48,6 +63,13 @@ const remove = useAction(async (file: Schema<'File'>) => {
               <span class="grow clipped">{{ file.name }}</span>
               <span class="faint">{{ fileSize(file.size) }}</span>
             </button>
+            <IconButton
+              v-if="group === 'archivedFiles'"
+              :icon="RefreshLeft"
+              :label="t('unarchive')"
+              @click="archive.run(file, false)"
+            />
+            <IconButton v-else :icon="TakeawayBox" :label="t('archive')" @click="archive.run(file, true)" />
             <IconButton :icon="Delete" :label="t('remove')" @click="remove.run(file)" />
           </div>
         </template>

@@ -22,7 +22,9 @@ const page = useLoaded(async () => {
 <template>
   <WhenLoaded v-slot="{ value: { srcdoc, hadScripts } }" :loaded="page">
     <iframe :srcdoc :title sandbox="" />
-    <p v-if="hadScripts" class="faint">{{ t('scriptsNotRun') }}</p>
+    <p v-if="hadScripts" class="faint">
+      {{ t('scriptsNotRun') }} <a :href="src" target="_blank" rel="noopener">{{ t('openInTab') }}</a>
+    </p>
   </WhenLoaded>
 </template>
 

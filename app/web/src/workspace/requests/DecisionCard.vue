@@ -34,6 +34,11 @@ defineProps<{ kind: string; title: string; expiresAt?: string | null }>()
 .decision :deep(.el-input) {
   flex: 1 1 220px;
 }
+@media (max-width: 760px) {
+  .decision :deep(.el-input) {
+    flex-basis: 100%; /* so that the buttons stay together */
+  }
+}
 .kind {
   color: var(--accent);
   font-size: 13px;

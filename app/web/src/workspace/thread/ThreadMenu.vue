@@ -47,6 +47,9 @@ async function remove() {
         <ElDropdownItem @click="change({ pinned: !thread.pinned }).catch(report)">
           {{ t(thread.pinned ? 'unpin' : 'pin') }}
         </ElDropdownItem>
+        <ElDropdownItem @click="change({ favourite: !thread.favourite }).catch(report)">
+          {{ t(thread.favourite ? 'unfavourite' : 'favourite') }}
+        </ElDropdownItem>
         <ElDropdownItem @click="change({ archived: !thread.archived }).catch(report)">
           {{ t(thread.archived ? 'unarchive' : 'archive') }}
         </ElDropdownItem>
