@@ -12,9 +12,12 @@ from tests.support.server import PASSWORD
 
 HOST = "lobster.test"
 """Any name but localhost, so that the pages get none of the features of a secure context."""
+SECURE_HOST = "lobster.localhost"
+"""Browsers trust such a name as they do HTTPS."""
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 
-_FLAGS = ["--disable-quic", f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server"]
+_NAMES = f"MAP {HOST} 127.0.0.1, MAP {SECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND"
+_FLAGS = ["--disable-quic", f"--host-resolver-rules={_NAMES}", "--no-proxy-server"]
 _AXE = Path(__file__).parents[2] / "app/web/node_modules/axe-core/axe.min.js"
 _VIOLATIONS = """async () => (await axe.run({iframes: false, resultTypes: ['violations']})).violations
     .filter(found => ['serious', 'critical'].includes(found.impact))
@@ -32,12 +35,12 @@ def chromium(*flags):
         browser.close()
 
 
-def address_of(server, path="/"):
-    return f"http://{HOST}:{server.port}{path}"
+def address_of(server, path="/", host=HOST):
+    return f"http://{host}:{server.port}{path}"
 
 
-def sign_in(page, server, username, route="/"):
-    page.goto(address_of(server, f"/#{route}"))
+def sign_in(page, server, username, route="/", host=HOST):
+    page.goto(address_of(server, f"/#{route}", host))
     page.get_by_label("User name").fill(username)
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")

@@ -8,6 +8,7 @@ from tests.browser.looking import look, sign_in
 from tests.browser.operating import button, choose, go, row, upload
 from tests.mcp.office import Office
 from tests.support.server import PASSWORD
+from tests.support.waiting import eventually
 
 
 def save(page):
@@ -117,7 +118,7 @@ def test_an_mcp_server_is_added_and_its_tool_switched_off(page, server):
         switch = page.get_by_role("switch", name=f"Offer {name}", exact=True)
         switch.locator("..").click()
         expect(switch).not_to_be_checked()
-        assert [tool["name"] for tool in server.admin.all("/admin/tools") if not tool["enabled"]] == [name]
+        eventually(lambda: [tool["name"] for tool in server.admin.all("/admin/tools") if not tool["enabled"]] == [name])
         look(page, "admin-tools")
         server.admin.ok("DELETE", path)
 

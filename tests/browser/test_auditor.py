@@ -25,6 +25,8 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     expect(transcript).to_contain_text("Nothing had been said yet.")
     button(page, "Play").click()
     expect(transcript).to_contain_text("端午节")
+    page.get_by_role("button", name="Model called").first.click()
+    expect(button(page, "Play")).to_be_visible()
     expect(transcript).not_to_contain_text("is written")
     page.get_by_role("button", name="Model called").last.click()
     expect(transcript).to_contain_text("Make it shorter <b>please</b>")
@@ -41,7 +43,7 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     page.get_by_role("link", name="Replay").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Export evidence").click()
-    assert "thread.json" in ZipFile(download.value.path()).namelist()
+    assert {"events.jsonl", "manifest.json", "report.html"} <= set(ZipFile(download.value.path()).namelist())
     button(page, "Place a hold").click()
     page.get_by_label("Reason").fill("Case 17")
     button(page.get_by_role("dialog"), "Place a hold").click()

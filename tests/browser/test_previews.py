@@ -55,9 +55,9 @@ def test_a_page_loads_and_sends_nothing(page, server, user):
         assert frame.get_attribute("sandbox") is not None
         assert [one.type for one in select.select([tcp, udp], [], [], 2)[0]] == []
 
-        [file] = user.all(f"/threads/{user.all('/threads')[0]['id']}/files")
-        opened = page.context.new_page()
-        opened.goto(page.url.partition("/#")[0] + f"/api/v1/files/{file['id']}/preview")
+        with page.context.expect_page() as tab:
+            page.get_by_role("link", name="Open it in a new tab").click()
+        opened = tab.value
         confined = int(page.context.browser.version.partition(".")[0]) >= 156
         expect(opened.get_by_role("heading")).to_have_text("Report that ran" if confined else "Report")
         assert not confined or select.select([tcp, udp], [], [], 2)[0] == []

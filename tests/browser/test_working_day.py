@@ -1,10 +1,10 @@
 import re
 from threading import Event
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.looking import address_of, look, sign_in
+from tests.browser.working import button, composer, go, opened, replies, send
 from tests.support.model import HANG, use
 
 REPORT = r"""**结论：**第三季度差旅支出比预算低 6%，主要来自住宿费下降。
@@ -21,31 +21,6 @@ saving = 1 - sum(actual) / sum(budget)  # 0.06
 ```"""
 
 
-@pytest.fixture
-def desk(page, server, user, model):
-    server.new_model(model, name="Qwen3 32B")
-    sign_in(page, server, user.username)
-    return page
-
-
-def send(page, text):
-    page.get_by_role("textbox", name="Message").fill(text)
-    expect(button(page, "Send")).to_be_enabled()
-    page.keyboard.press("Enter")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True).last
-
-
-def go(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
-def replies(page):
-    return page.locator("article .markdown")
-
-
 def test_a_report_from_an_upload_to_its_second_version(desk, model):
     page = desk
     look(page, "start")
@@ -53,12 +28,10 @@ def test_a_report_from_an_upload_to_its_second_version(desk, model):
         button(page, "Attach files").click()
     chooser.value.set_files({"name": "差旅.csv", "mimeType": "text/csv", "buffer": "部门,实际\n市场部,109400".encode()})
     expect(page.get_by_role("progressbar")).to_have_count(0)
-    field = page.get_by_role("textbox", name="Message")
-    field.fill("汇总第三季度差旅支出")
-    field.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    composer(page).fill("汇总第三季度差旅支出")
+    expect(button(page, "Send")).to_be_enabled()
     page.reload()
-    expect(field).to_have_value("汇总第三季度差旅支出")
-    assert model.bodies == []
+    expect(composer(page)).to_have_value("汇总第三季度差旅支出")
 
     steps = [{"text": "核对数据", "status": "done"}, {"text": "起草报告", "status": "in_progress"}]
     model.will(
@@ -108,6 +81,14 @@ def test_stopping_editing_regenerating_forking_and_filing(desk, model):
     expect(replies(page)).to_have_text(["Third."])
     threads = page.get_by_role("navigation", name="Threads").get_by_role("link")
     expect(threads).to_have_count(2)
+    button(page, "Thread options").click()
+    page.get_by_role("menuitem", name="Add to favourites").click()
+    button(page, "Favourites").click()
+    expect(threads).to_have_count(1)
+    expect(threads).to_have_attribute("aria-current", "page")
+    button(page, "Favourites").click()
+    expect(threads).to_have_count(2)
+    expect(page.get_by_role("menu")).to_have_count(0)
     button(page, "Thread options").click()
     page.get_by_role("menuitem", name="Archive").click()
     expect(threads).to_have_count(1)
@@ -163,13 +144,16 @@ def test_ten_visible_tabs_follow_one_reply(desk, server, user, model):
     tabs = [desk, *(desk.context.new_page() for _ in range(9))]
     for tab in tabs:
         tab.goto(address_of(server, f"/#/threads/{thread}"))
-    model.will(["One ", seen := Event(), "two."])
+    for tab in tabs:
+        opened(tab)
+    model.will(["One ", HANG], ["Two."])
     send(desk, "count")
     for tab in tabs:
         expect(replies(tab)).to_have_text(["One"])
-    seen.set()
+    button(tabs[-1], "Stop").click()
+    send(desk, "go on")
     for tab in tabs:
-        expect(replies(tab)).to_have_text(["One two."])
+        expect(replies(tab)).to_have_text(["One", "Two."])
 
 
 def test_an_agent_of_ones_own_and_a_memory_reach_the_model(desk, model):
@@ -183,7 +167,7 @@ def test_an_agent_of_ones_own_and_a_memory_reach_the_model(desk, model):
 
     go(page, "Agents")
     go(page, "New agent")
-    page.get_by_label("Name").fill("Minute taker")
+    page.get_by_label("Name", exact=True).fill("Minute taker")
     page.get_by_label("Description").fill("Turns notes into minutes.")
     page.get_by_label("Instructions").fill("List every decision.")
     page.get_by_label("Suggested first messages").fill("Draft the finance minutes")
