@@ -311,6 +311,7 @@ export const en = {
 
   'field.summary_model_id': 'Model for summaries',
   'field.max_runs_per_user': 'A person’s runs at once',
+  'field.max_streams_per_user': 'A person’s open streams',
   'field.max_runs_per_user_per_minute': 'A person’s runs a minute',
   'field.max_read_tool_calls_per_minute': 'Reading tool calls a minute',
   'field.max_write_tool_calls_per_minute': 'Writing tool calls a minute',

@@ -314,6 +314,7 @@ export const zh: Chinese<typeof en> = {
 
   'field.summary_model_id': '摘要模型',
   'field.max_runs_per_user': '每人并发运行数',
+  'field.max_streams_per_user': '每人同时打开的事件流数',
   'field.max_runs_per_user_per_minute': '每人每分钟运行数',
   'field.max_read_tool_calls_per_minute': '每分钟读取类工具调用数',
   'field.max_write_tool_calls_per_minute': '每分钟写入类工具调用数',

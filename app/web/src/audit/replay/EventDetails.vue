@@ -17,7 +17,7 @@ const topic = computed(() => unversioned(event.topic))
 /** The messages that an edit took from the transcript, or that a summary stands for. */
 const displaced = useLoaded<{ text: string }[]>(async () => {
   const thread = `/audit/threads/${threadId}` as const
-  if (event.data && topic.value === 'thread.rewound') return api.all(`${thread}/branches/${event.version}`)
+  if (event.data && topic.value === 'thread.rewound') return api.all(`${thread}/branches/${String(event.version)}`)
   if (!event.data || topic.value !== 'history.compacted') return []
   return (await request<Schema<'Compaction'>>('get', `${thread}/compactions/${event.version}`)).replaced
 })
