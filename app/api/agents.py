@@ -8,6 +8,7 @@ from litestar import Router, get, post
 from litestar.params import Parameter
 from msgspec import Struct, structs
 
+from app.api.agent_audience import find_colleague, list_agent_colleagues
 from app.api.agent_editing import OwnAgents, SystemAgents
 from app.api.call import Call, needs
 from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, sliced, window
@@ -121,11 +122,14 @@ def _listed(item: Item[Agent]) -> ListedAgent:
 
 
 _browsing: list[Any] = [list_agent_choices, list_agent_tags, get_default_agent, get_agent_choice]
+_sharing: list[Any] = [find_colleague, list_agent_colleagues]
 _oversight: list[Any] = [list_shared_agents, withdraw_shared_agent]
 router = Router(
     "/",
     route_handlers=[
-        Router("/agents", route_handlers=[*_browsing, *_own.editing_routes()], opt=needs(Permission.AGENT_READ)),
+        Router(
+            "/agents", route_handlers=[*_browsing, *_sharing, *_own.editing_routes()], opt=needs(Permission.AGENT_READ)
+        ),
         SystemAgents().router("/admin/agents"),
         Router("/admin/shared-agents", route_handlers=_oversight, opt=needs(Permission.AGENT_WRITE)),
     ],
