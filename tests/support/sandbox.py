@@ -13,8 +13,8 @@ class Lingerer:
         )
 
     def alive(self):
-        for command_line in Path("/proc").glob("[0-9]*/cmdline"):
+        for process in Path("/proc").iterdir():
             with suppress(OSError):
-                if command_line.read_bytes().startswith(self._name.encode()):
+                if (process / "cmdline").read_bytes().startswith(self._name.encode()):
                     return True
         return False
