@@ -70,20 +70,14 @@ async def upload_file(
 async def list_uploads(
     request: Call, thread_id: UUID, archived: bool = False, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[File]:
-    await request.own_thread(thread_id)
-    pool = await request.node.views.settled()
-    page = await files.of_thread(pool, thread_id, window(limit, cursor), uploaded=True, archived=archived)
-    return await _listed(request, thread_id, page)
+    return await _of_thread(request, thread_id, window(limit, cursor), uploaded=True, archived=archived)
 
 
 @get("/threads/{thread_id:uuid}/artifacts")
 async def list_artifacts(
     request: Call, thread_id: UUID, archived: bool = False, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[File]:
-    await request.own_thread(thread_id)
-    pool = await request.node.views.settled()
-    page = await files.of_thread(pool, thread_id, window(limit, cursor), uploaded=False, archived=archived)
-    return await _listed(request, thread_id, page)
+    return await _of_thread(request, thread_id, window(limit, cursor), uploaded=False, archived=archived)
 
 
 def _routes_of(noun: str) -> Router:
@@ -150,6 +144,13 @@ async def _find(call: Call, noun: str, file_id: UUID, version: int | None = None
         assert isinstance(stored.record.event, FileEvent)
         return stream, stored.record.event
     raise NotFound("version")
+
+
+async def _of_thread(call: Call, thread_id: UUID, wanted: Window, *, uploaded: bool, archived: bool) -> Page[File]:
+    await call.own_thread(thread_id)
+    pool = await call.node.views.settled()
+    page = await files.of_thread(pool, thread_id, wanted, uploaded=uploaded, archived=archived)
+    return await _listed(call, thread_id, page)
 
 
 async def _listed(call: Call, thread_id: UUID, page: Page[Any]) -> Page[File]:

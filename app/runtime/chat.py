@@ -15,7 +15,7 @@ from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Conflict
 from domain.events import Code
-from domain.thread import pending, runs
+from domain.thread import files, pending, runs
 from domain.thread.events import ExitReason, Tier, Trigger, Version
 from domain.thread.state import Thread
 from domain.users import User
@@ -50,7 +50,7 @@ class Chat(NamedTuple):
             if say.instead_of is not None:
                 replaced = runs.prompt_at(thread, say.instead_of)
                 apply(runs.Rewind(replaced), change)
-                present = {file.file_id for file in (*thread.uploads.values(), *thread.artifacts.values())}
+                present = files.by_id(thread)
                 tier = tier or replaced.message.tier
                 text = replaced.message.text if text is None else text
                 file_ids = (

@@ -9,7 +9,7 @@ from app.log.log import PAGE
 from app.log.repository import Repository
 from app.log.stream import Stream
 from domain.access import owned
-from domain.thread import forks
+from domain.thread import files, forks
 from domain.thread.events import ForkCompleted, ThreadCreated, Version
 from domain.thread.state import Thread
 
@@ -22,7 +22,7 @@ class Forks(NamedTuple):
         """Up to the message at that version, or all of it. The fork is hidden until it is whole."""
         thread, head = owned(source.state, user_id), source.head.version
         records = [record async for page in source.log.read(source.id, 1, head) for record in page]
-        present = frozenset(file.file_id for file in (*thread.uploads.values(), *thread.artifacts.values()))
+        present = frozenset(files.by_id(thread))
         records = forks.to_copy(records, message_version or head, present)
 
         fork = self.threads.handle(uuid4())

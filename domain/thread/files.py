@@ -49,6 +49,11 @@ def by_name(thread: Thread) -> dict[str, e.FileEvent]:
     return dict(sorted({**thread.uploads, **thread.artifacts}.items()))
 
 
+def by_id(thread: Thread) -> dict[UUID, e.FileEvent]:
+    """Unlike `by_name`, this has the uploads that an artifact hides."""
+    return {file.file_id: file for file in (*thread.uploads.values(), *thread.artifacts.values())}
+
+
 def in_view(thread: Thread) -> list[e.FileEvent]:
     if not (thread.uploads or thread.artifacts):
         return []
@@ -67,9 +72,8 @@ def named(thread: Thread, given: str) -> e.FileEvent:
 
 
 def with_id(thread: Thread, file_id: UUID) -> e.FileEvent:
-    for file in (*thread.uploads.values(), *thread.artifacts.values()):
-        if file.file_id == file_id:
-            return file
+    if file := by_id(thread).get(file_id):
+        return file
     raise NotFound("file")
 
 
@@ -129,5 +133,4 @@ class RemoveFile(Struct, frozen=True):
     file_id: UUID
 
     def decide(self, thread: Thread) -> list[Event]:
-        present = any(file.file_id == self.file_id for file in (*thread.uploads.values(), *thread.artifacts.values()))
-        return [e.FileRemoved(self.file_id)] if present else []
+        return [e.FileRemoved(self.file_id)] if self.file_id in by_id(thread) else []
