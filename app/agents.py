@@ -2,11 +2,11 @@
 
 from uuid import UUID
 
-from app.log.configuration import Catalogue
-from domain.agent_index import AgentIndex
-from domain.agents import Agent, Viewer
+from app.configuration.catalogue import Catalogue
+from domain.agents.agent import Agent, Viewer
+from domain.agents.index import AgentIndex
 from domain.configuration import Item
-from domain.users import User
+from domain.identity.users import User
 
 
 class Agents:

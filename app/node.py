@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from app.agents import Agents
+from app.configuration.catalogue import Catalogue
 from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
+from app.database.storage import Storage, open_storage
 from app.environment import Environment
 from app.erasure.custody import Custodian
 from app.erasure.erasure import Erasure
@@ -20,14 +22,11 @@ from app.evidence.syslog import Syslog
 from app.identity.identity import Identity
 from app.knowledge.service import Knowledge
 from app.log.audit import Audit
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import TEND_EVERY_S, Projector
 from app.log.repository import Repository
 from app.log.requests import Requests
 from app.log.rotation import KeyFollower
-from app.log.storage import Storage, open_storage
-from app.memories import Memories
+from app.memory.memories import Memories
 from app.models.gateway import Gateway
 from app.oa.accounts import OaAccounts
 from app.oa.submissions import Submissions
@@ -56,25 +55,26 @@ from app.tools.mcp.servers import McpServers
 from app.tools.mcp.tools import McpTools
 from app.tools.registry import Registry
 from app.tools.tool import Services
+from app.views.projector import TEND_EVERY_S, Projector
 from app.web_search import Web
-from domain.agents import Agent
+from domain.agents.agent import Agent
+from domain.agents.skills import Skill
+from domain.agents.templates import Template
 from domain.configuration import Configuration
-from domain.evidence_syslog import SyslogReceiver
-from domain.identity_providers import PROVIDER_KINDS
-from domain.knowledge import EmbeddingModel, KnowledgeBase, PersonalBase
-from domain.mcp_servers import McpServer
-from domain.mcp_tools import McpToolset
-from domain.models import Model
-from domain.oa import DocumentSystem
-from domain.quotas import Quota
-from domain.retention import Retention
+from domain.erasure.retention import Retention
+from domain.evidence.syslog import SyslogReceiver
+from domain.identity.providers import PROVIDER_KINDS
+from domain.identity.users import User
+from domain.knowledge.bases import EmbeddingModel, KnowledgeBase, PersonalBase
+from domain.models.profiles import Model
+from domain.models.quotas import Quota
+from domain.oa.settings import DocumentSystem
 from domain.settings import Settings
-from domain.skills import Skill
-from domain.templates import Template
 from domain.thread.evolve import evolve
-from domain.tools import ToolPolicy
-from domain.users import User
-from domain.web_search import WebSearch
+from domain.tools.mcp_servers import McpServer
+from domain.tools.mcp_tools import McpToolset
+from domain.tools.policy import ToolPolicy
+from domain.tools.web_search import WebSearch
 from projections import SEARCH, VIEWS
 
 KINDS: tuple[type[Configuration], ...] = (

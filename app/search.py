@@ -8,9 +8,9 @@ from uuid import UUID
 import asyncpg
 
 from app.log.log import Log
-from app.log.projector import Projector
-from domain.term_hashes import TermHasher
-from domain.terms import Query, passage_at
+from app.views.projector import Projector
+from domain.search.term_hashes import TermHasher
+from domain.search.terms import Query, passage_at
 from domain.thread.searchable import TextKind, texts_of
 from projections import search
 from projections.tables import Page, Window

@@ -3,10 +3,10 @@
 import httpx
 from msgspec import DecodeError, Struct, json
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.outbound import body_of, open_client
 from domain.errors import Conflict, Unavailable
-from domain.web_search import WebSearch
+from domain.tools.web_search import WebSearch
 
 MAX_HITS = 8
 _MAX_REPLY_BYTES = 8 << 20

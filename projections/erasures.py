@@ -5,7 +5,7 @@ from uuid import UUID
 
 import asyncpg
 
-from domain.erasure import ErasureEnded, ErasureOrdered
+from domain.erasure.orders import ErasureEnded, ErasureOrdered
 from domain.events import Record
 from projections.tables import Pool, Row, Table
 

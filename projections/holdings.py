@@ -6,10 +6,10 @@ from uuid import UUID
 
 import asyncpg
 
+from domain.erasure.holdings import news
+from domain.erasure.holds import ErasureCleared
+from domain.erasure.retention import Retention
 from domain.events import Event, Record, StreamErased
-from domain.holdings import news
-from domain.holds import ErasureCleared
-from domain.retention import Retention
 from domain.thread.events import ThreadCreated
 from projections.tables import Pool, Row, Table
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from uuid import UUID
 
+from domain.erasure.holds import HoldPlaced, HoldReleased
 from domain.events import Record
-from domain.holds import HoldPlaced, HoldReleased
 from projections.tables import Pool, Row, Table
 
 EVENTS = (HoldPlaced, HoldReleased)

@@ -7,8 +7,8 @@ from uuid import UUID
 
 import asyncpg
 
-from domain import knowledge_documents as d
 from domain.events import Code, Record, StreamErased
+from domain.knowledge import documents as d
 from projections.tables import Page, Pool, Row, Statement, Table, Window, fetch_page
 
 EVENTS = (

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import asyncpg
 
 from domain.events import Code, Record, StreamErased
-from domain.knowledge_documents import PartIndexed
+from domain.knowledge.documents import PartIndexed
 from projections.tables import Pool, Row, Statement, Table
 
 EVENTS = (PartIndexed, StreamErased)

@@ -12,7 +12,7 @@ import asyncpg
 from msgspec import json
 
 from domain.events import Record, StreamErased
-from domain.terms import passages, terms_of
+from domain.search.terms import passages, terms_of
 from domain.thread.events import ThreadCreated, ThreadRewound
 from domain.thread.searchable import WITH_TEXT, TextKind, texts_of
 from projections.tables import Context, Page, Pool, Row, Statement, Table, Window, fetch_page, page_of

@@ -7,7 +7,7 @@ from uuid import UUID
 import asyncpg
 
 from domain.events import Record, StreamErased
-from domain.oa_submissions import SubmissionDecided, SubmissionFiled
+from domain.oa.submissions import SubmissionDecided, SubmissionFiled
 from projections.tables import Page, Pool, Row, Statement, Table, Window, fetch_page
 
 EVENTS = (SubmissionFiled, SubmissionDecided, StreamErased)

@@ -13,7 +13,7 @@ import asyncpg
 from msgspec import Struct, json
 
 from domain.events import Event, Record
-from domain.term_hashes import TermHasher
+from domain.search.term_hashes import TermHasher
 
 Pool: TypeAlias = "asyncpg.Pool[asyncpg.Record]"
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record] | asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"

@@ -7,8 +7,8 @@ from uuid import UUID
 
 import asyncpg
 
-from domain.charges import Charge, Tariff
 from domain.events import Record
+from domain.models.charges import Charge, Tariff
 from domain.thread import events as e
 from projections.tables import Page, Pool, Row, Table, Window, fetch_page
 

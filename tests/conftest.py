@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from app.database.private_postgres import PrivatePostgres
 from app.environment import Environment
-from app.log.private_postgres import PrivatePostgres
 from app.node import open_node
 from tests.support.model import ScriptedModel
 from tests.support.postgres import new_database

@@ -10,41 +10,13 @@ from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, SecurityScheme
 
-from app.api import (
-    activity,
-    admin,
-    agents,
-    audit,
-    auth,
-    diagnostics,
-    evidence,
-    files,
-    health,
-    knowledge,
-    mcp_credentials,
-    mcp_servers,
-    memories,
-    messages,
-    names,
-    oa,
-    oversight,
-    own_data,
-    pending,
-    problems,
-    runs,
-    sandbox,
-    skills,
-    threads,
-    tool_choices,
-    tools,
-    usage,
-    web_search,
-)
-from app.api.call import Call, guard
+from app.api import account, admin, agents, audit, health, knowledge, names, oa, threads, usage
+from app.api.http import problems
+from app.api.http.call import Call, guard
+from app.api.http.refusals import audit_refusal
+from app.api.http.shedding import Capacity, Shedder
+from app.api.http.sse import OpenStreams
 from app.api.pages import pages_router
-from app.api.refusals import audit_refusal
-from app.api.shedding import Capacity, Shedder
-from app.api.sse import OpenStreams
 from app.api.standard import agui, completions
 from app.node import Node
 
@@ -63,33 +35,8 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
     api = _MountedOnce(
         "/api/v1",
         route_handlers=[
-            auth.router,
-            threads.router,
-            activity.router,
-            runs.router,
-            messages.router,
-            files.router,
-            pending.router,
-            agui.router,
-            tools.router,
-            tool_choices.router,
-            mcp_servers.router,
-            mcp_credentials.router,
-            sandbox.router,
-            oa.router,
-            web_search.router,
-            memories.router,
-            own_data.router,
-            knowledge.router,
-            skills.router,
-            agents.router,
-            usage.router,
-            admin.router,
-            audit.router,
-            evidence.router,
-            oversight.router,
-            names.router,
-            diagnostics.router,
+            *(router for area in (account, threads, agents, knowledge, admin, audit) for router in area.routers),
+            *(module.router for module in (agui, oa, usage, names)),
         ],
         guards=[guard],
         middleware=[shed],

@@ -9,15 +9,15 @@ from litestar import Router, delete, get, patch, post
 from litestar.handlers import HTTPRouteHandler
 from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert, defstruct, structs, to_builtins
 
-from app.api.call import Call, needs
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
-from app.api.references import check_references
-from app.log.configuration import SINGLETONS
-from app.log.listing import list_items
+from app.api.admin.references import check_references
+from app.api.http.call import Call, needs
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.configuration.catalogue import SINGLETONS
+from app.configuration.listing import list_items
 from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fields, settable
 from domain.errors import Invalid, NotFound
 from domain.events import Record
-from domain.permissions import to_manage
+from domain.identity.permissions import to_manage
 from projections.tables import LAST, Page, Window
 
 MASK = "********"

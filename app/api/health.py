@@ -4,7 +4,7 @@ import hmac
 
 from litestar import Response, Router, get
 
-from app.api.call import PUBLIC, Call, require_database
+from app.api.http.call import PUBLIC, Call, require_database
 from app.operations import metrics
 from domain.errors import NotFound, Unauthenticated, Unavailable
 

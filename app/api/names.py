@@ -8,14 +8,14 @@ from litestar import Router, get
 from litestar.params import Parameter
 from msgspec import Struct
 
-from app.api.call import AUDITOR, Call, needs
-from app.log.listing import every_item
+from app.api.http.call import AUDITOR, Call, needs
+from app.configuration.listing import every_item
 from app.node import Node
 from domain.configuration import Item
 from domain.errors import Invalid
+from domain.identity.permissions import Permission
+from domain.identity.users import User
 from domain.names import canonical
-from domain.permissions import Permission
-from domain.users import User
 from projections.tables import Page
 
 _MAX_IDS = 100

@@ -7,15 +7,15 @@ from uuid import UUID
 from litestar import Response, Router, delete, get, post, put
 from msgspec import Meta, Struct
 
-from app.api.call import USER, Call
 from app.api.configuration import Resource
-from app.api.downloads import attachment
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.call import USER, Call
+from app.api.http.downloads import attachment
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.log.stream import Stream
-from domain.oa import DocumentSystem, Login
-from domain.oa_paths import name_of
-from domain.oa_submissions import Decide, Status, Submission, seen_by
-from domain.users import User
+from domain.identity.users import User
+from domain.oa.paths import name_of
+from domain.oa.settings import DocumentSystem, Login
+from domain.oa.submissions import Decide, Status, Submission, seen_by
 from projections import submissions
 from projections.tables import Page
 

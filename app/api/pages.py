@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from litestar import Response, Router, get
 
-from app.api.call import PUBLIC, Call
+from app.api.http.call import PUBLIC, Call
 from domain.errors import NotFound, Unavailable
 
 _BUILT = Path(__file__).parent.parent / "web" / "dist"

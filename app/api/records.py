@@ -13,9 +13,9 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.response import Stream
 from msgspec import Meta, Struct, ValidationError, convert, defstruct, structs
 
-from app.api.call import Call
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
-from app.api.spreadsheet import csv_file
+from app.api.http.call import Call
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.spreadsheet import csv_file
 from domain.errors import Invalid
 from projections.records import Records
 from projections.tables import Page, Window

@@ -8,18 +8,18 @@ from uuid import UUID
 from litestar import Router, get
 from msgspec import Struct
 
-from app.api.call import USER, Call, needs
 from app.api.configuration import Resource
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
-from app.log.configuration import Catalogue
-from domain.agents import Agent
-from domain.breaker import BreakerState
-from domain.departments import Department, subtree
+from app.api.http.call import USER, Call, needs
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.configuration.catalogue import Catalogue
+from domain.agents.agent import Agent
 from domain.errors import Invalid
-from domain.models import Model
-from domain.permissions import Permission
-from domain.quotas import Budget, Quota
-from domain.users import User
+from domain.identity.departments import Department, subtree
+from domain.identity.permissions import Permission
+from domain.identity.users import User
+from domain.models.breaker import BreakerState
+from domain.models.profiles import Model
+from domain.models.quotas import Budget, Quota
 from projections import usage
 from projections.tables import Page
 

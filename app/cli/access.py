@@ -7,7 +7,7 @@ from app.log.audit import origin
 from app.node import open_node
 from domain.audit import Origin
 from domain.configuration import parsed
-from domain.users import User
+from domain.identity.users import User
 
 
 async def restore_admin(environment: Environment, username: str, password: str) -> None:

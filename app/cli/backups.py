@@ -7,11 +7,11 @@ import asyncpg
 import click
 
 from app.cli import repair, verification
+from app.database.connections import connect
+from app.database.storage import open_database, require_data
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence.signing import EvidenceError
-from app.log.database import connect
-from app.log.storage import open_database, require_data
 from app.operations.backup import back_up
 from app.operations.backup_set import BackupSet
 from app.operations.restore import Restoration, contents

@@ -2,10 +2,10 @@
 
 import click
 
+from app.database.connections import connect
+from app.database.storage import require_data
 from app.environment import Environment
-from app.log.database import connect
 from app.log.rotation import Rotation
-from app.log.storage import require_data
 from app.node import open_node
 
 

@@ -3,13 +3,13 @@
 import click
 
 from app.cli import upkeep
+from app.database.connections import connect, count_nodes
+from app.database.storage import open_storage, require_data
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.restore import assess
 from app.evidence.signing import EvidenceError
-from app.log.database import connect, count_nodes
-from app.log.storage import open_storage, require_data
 from app.node import open_node
 from projections.tables import Connection
 

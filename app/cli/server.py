@@ -15,17 +15,17 @@ import uvicorn
 from msgspec import ValidationError, convert
 
 from app.api.application import create_app
-from app.api.sse import KEEP_ALIVE_S, OpenStreams
-from app.api.tracing import traced
+from app.api.http.sse import KEEP_ALIVE_S, OpenStreams
+from app.api.http.tracing import traced
 from app.cli.listening import listen
 from app.cli.plan import Plan
+from app.database.connections import CONNECTION_ERRORS
 from app.errors import SetupError
-from app.log.database import CONNECTION_ERRORS
 from app.logs import configure_logs
 from app.node import Node, open_node
 from app.operations import metrics
 from domain.errors import Conflict
-from domain.users import Password
+from domain.identity.users import Password
 
 _IN_FLIGHT_S = 0.1
 """For the request of a connection that was just accepted to arrive, or a run's last frames to leave."""

@@ -5,13 +5,13 @@ from uuid import uuid4
 
 import click
 
+from app.configuration.catalogue import parsed
+from app.database.storage import open_storage, require_data
 from app.environment import Environment
-from app.log.configuration import parsed
-from app.log.rebuild import rebuild_all
-from app.log.storage import open_storage, require_data
 from app.node import open_node
 from app.operations.doctor import examine
-from domain.models import Model
+from app.views.rebuild import rebuild_all
+from domain.models.profiles import Model
 
 
 async def rebuild(environment: Environment) -> None:

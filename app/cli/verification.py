@@ -11,6 +11,8 @@ import click
 
 from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
+from app.database.connections import connect, open_pool
+from app.database.storage import open_database, require_data
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence import statements
@@ -21,11 +23,9 @@ from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
 from app.evidence.tree import StoredTree
 from app.evidence.views import view_faults
-from app.log.database import connect, open_pool
 from app.log.keys import Keys, MasterKey, read_keys
-from app.log.storage import open_database, require_data
 from app.log.verify import Verifier
-from domain.evidence import Checkpoint, Verification
+from domain.evidence.statements import Checkpoint, Verification
 from projections import VIEWS
 from projections.tables import Connection, Pool
 

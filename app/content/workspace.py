@@ -10,7 +10,7 @@ from app.content.worker import Workers
 from app.log.stream import Stream
 from domain.errors import Refusal
 from domain.events import Code
-from domain.requests import Image
+from domain.models.requests import Image
 from domain.thread.events import TEXT_BLOB_CHARACTERS, Content
 from domain.thread.files import opening_of
 from domain.thread.state import Thread

@@ -5,21 +5,21 @@ from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 from uuid import UUID, uuid4
 
+from app.configuration.catalogue import Catalogue
 from app.log.audit import Audit
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.log import Log
 from app.log.repository import Repository
 from app.log.stream import Stream
-from app.memories import Memories
-from domain import erasure, holdings, holds
+from app.memory.memories import Memories
 from domain.configuration import ConfigurationSaved
-from domain.erasure import Target
+from domain.erasure import holdings, holds, orders
+from domain.erasure.holdings import MEMORY, Holding
+from domain.erasure.holds import Custody, ErasureCleared, HoldPlaced, HoldReleased
+from domain.erasure.orders import Target
+from domain.erasure.retention import Retention
 from domain.errors import Conflict, NotFound
 from domain.events import Code, Record, StreamErased
-from domain.holdings import MEMORY, Holding
-from domain.holds import Custody, ErasureCleared, HoldPlaced, HoldReleased
-from domain.retention import Retention
 from domain.thread.events import ExitReason
 from domain.thread.evolve import evolve as evolve_thread
 from domain.thread.runs import EndRun
@@ -122,7 +122,7 @@ class Custodian:
                 holds.is_held(change.state, target.owner_id, target.id),
                 retention.kept_until(holding.effect_at),
             )
-            if obstacle := erasure.obstacle(target.id, held=held, kept_until=kept_until, now=change.at):
+            if obstacle := orders.obstacle(target.id, held=held, kept_until=kept_until, now=change.at):
                 raise obstacle.refusal()
             if erase_memory:
                 erase_memory(change)

@@ -13,10 +13,10 @@ from app.evidence.checkpoints import Checkpoints
 from app.log.audit import Audit
 from app.log.change import Change
 from app.log.log import Log
-from app.log.projector import Projector
 from app.log.repository import Repository
-from domain import erasure, holds
-from domain.erasure import ErasureEnded, ErasureOrdered, Obstacle, Subject, Target
+from app.views.projector import Projector
+from domain.erasure import holds, orders
+from domain.erasure.orders import ErasureEnded, ErasureOrdered, Obstacle, Subject, Target
 from domain.errors import Conflict
 from domain.events import Code
 from projections import holdings
@@ -51,7 +51,7 @@ class Erasure:
         self._audit = audit
         self._checkpoints = checkpoints
         self._projectors = projectors
-        self._orders = Repository[Order](log, erasure.evolve, megabytes=1)
+        self._orders = Repository[Order](log, orders.evolve, megabytes=1)
 
     async def preview(self, subject: Subject, subject_id: UUID) -> Preview:
         owner_id = await self.inventory.owner_of(subject, subject_id)
@@ -138,7 +138,7 @@ class Erasure:
         custodies = {owner_id: await self.custodian.custody(owner_id) for owner_id in {t.owner_id for t in targets}}
         effects = await holdings.latest_effects(self._log.pool, [target.id for target in targets])
         found = (
-            erasure.obstacle(
+            orders.obstacle(
                 target.id,
                 held=holds.is_held(custodies[target.owner_id].state, target.owner_id, target.id),
                 kept_until=retention.kept_until(effects.get(target.id)),

@@ -10,12 +10,12 @@ import asyncpg
 from msgspec import convert
 
 from app.log.log import PAGE, Log
-from app.log.projector import Projector
+from app.views.projector import Projector
 from domain.configuration import Configuration, ConfigurationSaved
-from domain.erasure import Subject, Target
+from domain.erasure.holdings import ACCOUNT, OWNED, PART, Configured
+from domain.erasure.orders import Subject, Target
 from domain.errors import NotFound
-from domain.holdings import ACCOUNT, OWNED, PART, Configured
-from domain.users import User
+from domain.identity.users import User
 from projections import holdings
 
 _UNERASED = "select array(select originator_id from stream_keys where originator_id = any($1))"

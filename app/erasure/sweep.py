@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from app.content.blobs import SHARDS, Blobs
+from app.database.connections import connect
 from app.erasure.erasure import Erasure
 from app.erasure.inventory import target_of
 from app.evidence.checkpoints import Checkpoints
-from app.log.database import connect
 from app.log.log import Log
 from app.tasks import Tasks
-from domain.erasure import ErasureOrdered
+from domain.erasure.orders import ErasureOrdered
 from domain.errors import Conflict
 from projections import erasures, holdings
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from typing import IO, cast
 
 from app.evidence.signing import Signer
-from domain.evidence_bundle import SEAL_BYTES, SEAL_LABEL
+from domain.evidence.bundle import SEAL_BYTES, SEAL_LABEL
 
 _CHUNK_BYTES = 1 << 20
 

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 from app.log.chain import State
 from app.log.mapper import KEYLESS, LAYOUTS
 from domain.events import Code
-from domain.evidence_bundle import BundledEvent, file_path, request_path
+from domain.evidence.bundle import BundledEvent, file_path, request_path
 from domain.thread.events import ModelCalled
 
 

@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 import structlog
 
+from app.database.connections import CONNECTION_ERRORS
 from app.errors import SetupError
 from app.evidence import statements
 from app.evidence.folder import CheckpointFolder
 from app.evidence.signing import EvidenceError, Signer
 from app.evidence.tree import StoredTree
-from app.log.database import CONNECTION_ERRORS
 from app.log.keys import Keys
-from domain.evidence import Checkpoint, is_written_off
-from domain.evidence_tree import Tree
+from domain.evidence.statements import Checkpoint, is_written_off
+from domain.evidence.tree import Tree
 from projections.tables import Connection, Pool
 
 INTERVAL_S = 3

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from app.evidence import statements
 from app.evidence.signing import EvidenceError, PublicKey
 from app.evidence.tree import StoredTree
-from domain.evidence import Checkpoint, Loss, is_written_off
-from domain.evidence_tree import Subtree, Tree
+from domain.evidence.statements import Checkpoint, Loss, is_written_off
+from domain.evidence.tree import Subtree, Tree
 from projections.tables import Connection
 
 

@@ -20,12 +20,12 @@ from app.evidence.tree import StoredTree
 from app.log.chain import SALT_BYTES, State, link
 from app.log.log import Log
 from app.log.requests import Requests
-from domain import evidence_report as report
 from domain.errors import Refusal
 from domain.events import Code
-from domain.evidence import Checkpoint
-from domain.evidence_bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manifest
-from domain.evidence_tree import is_included
+from domain.evidence import report
+from domain.evidence.bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manifest
+from domain.evidence.statements import Checkpoint
+from domain.evidence.tree import is_included
 
 _PAGE = 100
 _EVENTS = """

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from app.content.disk import replace_durably
 from app.evidence.signing import PublicKey, Signer
-from domain.evidence import Checkpoint, ListedErasure, Statement
+from domain.evidence.statements import Checkpoint, ListedErasure, Statement
 
 S = TypeVar("S", bound=Statement)
 

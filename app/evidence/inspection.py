@@ -14,9 +14,9 @@ from app.evidence.attachments import Request, attachments
 from app.evidence.signing import EvidenceError, PublicKey
 from app.log.chain import SALT_BYTES, link_digests
 from domain.events import StreamErased
-from domain.evidence import Checkpoint
-from domain.evidence_bundle import EVENTS, MANIFEST, SEAL_BYTES, BundledEvent, Manifest
-from domain.evidence_tree import is_included
+from domain.evidence.bundle import EVENTS, MANIFEST, SEAL_BYTES, BundledEvent, Manifest
+from domain.evidence.statements import Checkpoint
+from domain.evidence.tree import is_included
 
 MAX_UNPACKED_BYTES = 32 << 30
 MAX_JSON_BYTES = 128 << 20

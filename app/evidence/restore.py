@@ -20,8 +20,8 @@ from app.log.repository import Repository
 from app.log.verify import Verifier
 from domain.errors import Refusal
 from domain.events import Code, StreamErased
-from domain.evidence import RESTORES_ID, Checkpoint, LogRestored, Loss
-from domain.evidence_tree import Tree
+from domain.evidence.statements import RESTORES_ID, Checkpoint, LogRestored, Loss
+from domain.evidence.tree import Tree
 from projections.tables import Connection
 
 

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from msgspec import json
 
 from app.log.keys import Keys
-from domain.evidence import Statement
+from domain.evidence.statements import Statement
 
 S = TypeVar("S", bound=Statement)
 

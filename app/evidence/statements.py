@@ -6,7 +6,7 @@ from msgspec import DecodeError
 
 from app.evidence.signing import EvidenceError, PublicKey, Signer, message_of
 from app.log.mapper import KEYLESS
-from domain.evidence import RESTORES_ID, LogRestored, Loss, Statement
+from domain.evidence.statements import RESTORES_ID, LogRestored, Loss, Statement
 from projections.tables import Connection, Pool
 
 S = TypeVar("S", bound=Statement)

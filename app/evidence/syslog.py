@@ -8,12 +8,12 @@ from uuid import UUID
 import structlog
 from msgspec import json
 
+from app.configuration.catalogue import Catalogue
 from app.evidence import statements
 from app.evidence.signing import Signer
-from app.log.configuration import Catalogue
-from app.log.projector import Projector
-from domain.evidence import Checkpoint
-from domain.evidence_syslog import SyslogReceiver, frame
+from app.views.projector import Projector
+from domain.evidence.statements import Checkpoint
+from domain.evidence.syslog import SyslogReceiver, frame
 
 _MAX_ENTRIES = 5000
 _PATIENCE_S = 10

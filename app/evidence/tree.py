@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 
 from app.evidence.signing import EvidenceError
-from domain.evidence_tree import Subtree, Tree, joined, siblings, subtrees
+from domain.evidence.tree import Subtree, Tree, joined, siblings, subtrees
 from projections.tables import Connection
 
 _STORED_HEIGHT = 8

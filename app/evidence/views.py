@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from app.log.feed import Feed
+from app.views.feed import Feed
 from projections.tables import Connection, Projection
 
 

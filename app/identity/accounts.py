@@ -3,12 +3,12 @@
 import hmac
 from uuid import UUID, uuid4
 
+from app.configuration.catalogue import Catalogue
 from app.identity import passwords
-from app.log.configuration import Catalogue
 from app.log.keys import Keys
 from domain.errors import Conflict, Forbidden
-from domain.permissions import Duty, duties
-from domain.users import User
+from domain.identity.permissions import Duty, duties
+from domain.identity.users import User
 
 FIRST_ADMIN_ID = UUID("00000000-0000-4000-8000-000000000002")
 """Fixed, so that the log itself lets the set-up happen only once."""

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import asyncpg
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from projections.tables import Page, Pool, Window, fetch_page
 
 _MAX_WAITING = 200_000

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from msgspec import Struct, convert, to_builtins
 
 from app.log.keys import Keys
-from domain.permissions import Permission
+from domain.identity.permissions import Permission
 
 
 class Bearer(Struct, frozen=True, rename={"user_id": "sub", "session_id": "sid", "expires": "exp"}):

@@ -19,7 +19,7 @@ from msgspec import DecodeError, Struct, convert, json, to_builtins
 
 from app.log.keys import Keys
 from domain.errors import Unauthenticated, Unavailable
-from domain.identity_providers import IdentityProvider
+from domain.identity.providers import IdentityProvider
 
 T = TypeVar("T")
 

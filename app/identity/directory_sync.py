@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from app.configuration.listing import every_item
 from app.identity import ldap
 from app.identity.linked_accounts import LinkedAccounts
-from app.log.listing import every_item
 from app.log.log import Log
-from app.log.projector import Projector
+from app.views.projector import Projector
 from domain.configuration import Item
 from domain.errors import Conflict, NotFound, Unavailable
-from domain.identity_providers import Directory, link_of
-from domain.users import User
+from domain.identity.providers import Directory, link_of
+from domain.identity.users import User
 
 
 class Synced(Struct):

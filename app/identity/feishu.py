@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from app.identity.code_flow import Flow, refused
-from domain.identity_providers import FeishuProvider, Person
+from domain.identity.providers import FeishuProvider, Person
 
 
 class _Token(Struct):

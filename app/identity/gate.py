@@ -3,14 +3,14 @@
 from typing import NamedTuple
 from uuid import UUID
 
+from app.configuration.catalogue import Catalogue
 from app.identity.bearers import Bearer
 from app.identity.sessions import Sessions
-from app.log.configuration import Catalogue
 from domain.configuration import Item
 from domain.errors import Unauthenticated
-from domain.identity_providers import PROVIDER_KINDS, IdentityProvider
-from domain.permissions import Permission
-from domain.users import User
+from domain.identity.permissions import Permission
+from domain.identity.providers import PROVIDER_KINDS, IdentityProvider
+from domain.identity.users import User
 
 
 class Gate(NamedTuple):

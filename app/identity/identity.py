@@ -1,5 +1,6 @@
 """The parts of identity, put together."""
 
+from app.configuration.catalogue import Catalogue
 from app.identity.accounts import Accounts
 from app.identity.api_calls import ApiCalls
 from app.identity.directory_sync import DirectorySync
@@ -9,11 +10,10 @@ from app.identity.roster import Roster
 from app.identity.sessions import Sessions
 from app.identity.sign_in import SignIn
 from app.log.audit import Audit
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.rates import Rate
 from app.tasks import Tasks
+from app.views.projector import Projector
 
 
 class Identity:

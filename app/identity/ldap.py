@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from domain.errors import Unavailable
-from domain.identity_providers import Directory, Person
+from domain.identity.providers import Directory, Person
 
 _WORKERS = ThreadPoolExecutor(8, "ldap")
 _TIMEOUT_S = 10

@@ -4,15 +4,15 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from app.configuration.catalogue import Catalogue
+from app.configuration.editor import Edit
 from app.identity.sessions import Sessions
 from app.log.audit import Audit
-from app.log.configuration import Catalogue
-from app.log.editor import Edit
 from app.log.keys import Keys
 from domain.configuration import Item, parsed, public_fields
 from domain.errors import Conflict, Forbidden, Invalid
-from domain.identity_providers import IdentityProvider, Person, as_name, following, link_of
-from domain.users import Link, User
+from domain.identity.providers import IdentityProvider, Person, as_name, following, link_of
+from domain.identity.users import Link, User
 
 _ATTEMPTS = 5
 

@@ -7,7 +7,7 @@ import jwt
 from msgspec import Struct
 
 from app.identity.code_flow import Flow, refused
-from domain.identity_providers import OidcProvider, Person
+from domain.identity.providers import OidcProvider, Person
 
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 _CLOCK_SKEW_S = 120

@@ -7,12 +7,12 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from app.log.listing import changes_after, items_at
+from app.configuration.listing import changes_after, items_at
 from app.log.log import Log
-from domain.authority import Standing
 from domain.configuration import Item
+from domain.identity.authority import Standing
+from domain.identity.users import User
 from domain.names import canonical
-from domain.users import User
 
 
 class Wanted(NamedTuple):

@@ -16,8 +16,8 @@ from app.identity.bearers import Bearer, Bearers
 from app.log.log import Log
 from app.log.writer import EVERYTHING
 from domain.configuration import Item
-from domain.permissions import Permission
-from domain.users import User
+from domain.identity.permissions import Permission
+from domain.identity.users import User
 
 API_TOKEN = "api_token"  # noqa: S105
 _HINT = "sessions"

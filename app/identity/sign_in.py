@@ -17,8 +17,8 @@ from app.rates import Rate
 from domain import names
 from domain.configuration import Item
 from domain.errors import Invalid, Refusal, Unauthenticated, Unavailable
-from domain.identity_providers import Directory, IdentityProvider, Person
-from domain.users import User
+from domain.identity.providers import Directory, IdentityProvider, Person
+from domain.identity.users import User
 
 _PASSWORD = "password"  # noqa: S105
 # Failures in five minutes. A guesser meets the first long before the second keeps the account's owner out.

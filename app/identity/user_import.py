@@ -6,13 +6,13 @@ from uuid import UUID, uuid4
 
 from msgspec import Struct, structs
 
+from app.configuration.catalogue import Catalogue
 from app.identity import passwords
-from app.log.configuration import Catalogue
 from domain.configuration import parsed
-from domain.departments import Department
 from domain.errors import Conflict, Forbidden, Invalid
+from domain.identity.departments import Department
+from domain.identity.users import User
 from domain.names import canonical
-from domain.users import User
 
 _HEADINGS = {
     "username": "用户名",

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from uuid import UUID
 
-from app.log.configuration import Catalogue
-from domain.agents import Agent
+from app.configuration.catalogue import Catalogue
+from domain.agents.agent import Agent
 from domain.configuration import Item
-from domain.knowledge import KnowledgeBase, PersonalBase
-from domain.users import User
+from domain.identity.users import User
+from domain.knowledge.bases import KnowledgeBase, PersonalBase
 
 Base = Item[KnowledgeBase] | Item[PersonalBase]
 

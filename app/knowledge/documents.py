@@ -6,23 +6,23 @@ from uuid import UUID, uuid4
 
 from msgspec import msgpack
 
+from app.configuration.catalogue import Catalogue
 from app.content.blobs import Blobs
 from app.content.reading.reader import check_size
 from app.erasure.custody import Custodian
 from app.knowledge.bases import Base, Bases
 from app.log.audit import Audit
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.log.stream import Stream
-from domain import knowledge_documents as d
+from app.views.projector import Projector
+from domain.erasure.holdings import DOCUMENT
 from domain.errors import Conflict, NotFound, Unavailable
 from domain.events import Code, Event
-from domain.holdings import DOCUMENT
-from domain.knowledge import MAX_DOCUMENTS, MAX_PERSONAL_DOCUMENTS, PersonalBase
-from domain.knowledge_documents import Document
-from domain.knowledge_passages import Mark, Passage
+from domain.knowledge import documents as d
+from domain.knowledge.bases import MAX_DOCUMENTS, MAX_PERSONAL_DOCUMENTS, PersonalBase
+from domain.knowledge.documents import Document
+from domain.knowledge.passages import Mark, Passage
 from domain.thread.files import upload_name
 from projections import knowledge_documents
 

@@ -9,13 +9,13 @@ from typing import Annotated, NamedTuple
 import structlog
 from msgspec import Meta, Struct, json
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.log.keys import Keys
 from app.models.failures import ModelFailure
 from app.models.gateway import Gateway
 from domain.configuration import Item
 from domain.events import Code
-from domain.knowledge import EmbeddingModel
+from domain.knowledge.bases import EmbeddingModel
 
 _PASSAGES_TIMEOUT_S = 120
 _QUERY_TIMEOUT_S = 3

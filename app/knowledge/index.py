@@ -17,10 +17,10 @@ from msgspec import msgpack
 from app.content.blobs import Blobs
 from app.knowledge.embedder import Embedder
 from app.log.log import Log
-from app.log.projector import Projector
+from app.views.projector import Projector
 from domain.errors import Unavailable
 from domain.events import Code
-from domain.knowledge_documents import KEYWORDS, PART_PASSAGES
+from domain.knowledge.documents import KEYWORDS, PART_PASSAGES
 from projections import knowledge_parts
 
 T = TypeVar("T")

@@ -10,18 +10,18 @@ from uuid import UUID
 import structlog
 
 from app.content.reading import Reader, scan_marker
+from app.database.connections import CONNECTION_ERRORS
 from app.knowledge.documents import Documents
 from app.knowledge.embedder import Embedder, Embedding
 from app.knowledge.keywords import Keywords
 from app.knowledge.turns import turn_at
-from app.log.database import CONNECTION_ERRORS
-from app.log.projector import Projector
 from app.log.stream import Stream
 from app.models.failures import ModelFailure
+from app.views.projector import Projector
 from domain.errors import Invalid, NotFound, Refusal, TooLarge
 from domain.events import Code
-from domain.knowledge_documents import KEYWORDS, PART_PASSAGES, Document, DocumentRead, IndexingFailed, PartIndexed
-from domain.knowledge_passages import MAX_PASSAGES, cut
+from domain.knowledge.documents import KEYWORDS, PART_PASSAGES, Document, DocumentRead, IndexingFailed, PartIndexed
+from domain.knowledge.passages import MAX_PASSAGES, cut
 from projections import knowledge_documents
 
 Encode = Callable[[list[str]], Awaitable[list[bytes]]]

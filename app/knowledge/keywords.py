@@ -4,8 +4,8 @@ import struct
 from uuid import UUID
 
 from app.log.keys import Keys
-from domain.knowledge_passages import counted_terms
-from domain.term_hashes import TermHasher
+from domain.knowledge.passages import counted_terms
+from domain.search.term_hashes import TermHasher
 
 _SCOPE = UUID(int=0)
 """One for all bases, since these hashes are stored only under their document's seal."""

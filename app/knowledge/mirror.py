@@ -11,9 +11,9 @@ from app.knowledge.documents import Documents
 from app.oa.webdav import Entry, WebDav, connect
 from domain.configuration import Item
 from domain.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge
-from domain.knowledge import MAX_DOCUMENTS, KnowledgeBase
-from domain.knowledge_documents import Source
-from domain.knowledge_sync import Skipped
+from domain.knowledge.bases import MAX_DOCUMENTS, KnowledgeBase
+from domain.knowledge.documents import Source
+from domain.knowledge.sync import Skipped
 
 _MAX_ENTRIES = 2 * MAX_DOCUMENTS
 _MAX_DEPTH = 32

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
+from app.configuration.catalogue import Catalogue
 from app.knowledge.bases import Bases
 from app.knowledge.documents import Documents
 from app.knowledge.embedder import Embedder
 from app.knowledge.index import Hit, Index
 from app.knowledge.keywords import Keywords
-from app.log.configuration import Catalogue
-from app.log.projector import Projector
-from domain.agents import Agent
+from app.views.projector import Projector
+from domain.agents.agent import Agent
 from domain.configuration import Item
 from domain.errors import NotFound, TooLarge, Unavailable
-from domain.knowledge_documents import PART_PASSAGES, Document
-from domain.knowledge_passages import Mark, Passage
-from domain.users import User
+from domain.identity.users import User
+from domain.knowledge.documents import PART_PASSAGES, Document
+from domain.knowledge.passages import Mark, Passage
 from projections import knowledge_documents
 
 MAX_QUESTION_CHARACTERS = 500

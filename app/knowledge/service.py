@@ -1,5 +1,6 @@
 """The parts of knowledge bases, put together for a node."""
 
+from app.configuration.catalogue import Catalogue
 from app.content.blobs import Blobs
 from app.content.reading import Reader
 from app.erasure.custody import Custodian
@@ -12,11 +13,10 @@ from app.knowledge.keywords import Keywords
 from app.knowledge.search import KnowledgeSearch
 from app.knowledge.sync import FolderSync
 from app.log.audit import Audit
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.models.gateway import Gateway
 from app.tasks import Tasks
+from app.views.projector import Projector
 
 
 class Knowledge:

@@ -3,17 +3,17 @@
 from datetime import UTC, datetime
 from uuid import UUID
 
+from app.configuration.catalogue import Catalogue
 from app.knowledge.documents import Documents
 from app.knowledge.turns import turn_at
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.log.repository import Repository
+from app.views.projector import Projector
 from domain.configuration import Item
 from domain.errors import Conflict
-from domain.knowledge import KnowledgeBase
-from domain.knowledge_documents import DocumentAdded, Source
-from domain.knowledge_sync import SyncEnded, Syncing, SyncRequested, evolve
+from domain.knowledge.bases import KnowledgeBase
+from domain.knowledge.documents import DocumentAdded, Source
+from domain.knowledge.sync import SyncEnded, Syncing, SyncRequested, evolve
 from projections import knowledge_documents
 
 _AT_ONCE = 4

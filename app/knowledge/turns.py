@@ -5,7 +5,7 @@ import contextlib
 import zlib
 from collections.abc import AsyncIterator
 
-from app.log.database import CONNECTION_ERRORS, JOB_LOCK_SPACE, connect
+from app.database.connections import CONNECTION_ERRORS, JOB_LOCK_SPACE, connect
 
 _HEARTBEAT_S = 2
 _FROZEN_AFTER = "10s"

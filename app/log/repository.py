@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from app.log.database import CONNECTION_ERRORS
+from app.database.connections import CONNECTION_ERRORS
 from app.log.log import ERASED, Log
 from app.log.stream import Stream
 from app.log.writer import EVERYTHING

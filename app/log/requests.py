@@ -16,7 +16,7 @@ from app.log.repository import Repository
 from app.log.stream import Stream
 from domain.errors import NotFound, Unavailable
 from domain.events import Code
-from domain.requests import HeadStored, Shared, blobs_in, evolve_head, expanded, reproduce
+from domain.models.requests import HeadStored, Shared, blobs_in, evolve_head, expanded, reproduce
 from domain.thread.composition import Envelope
 from domain.thread.events import ModelCalled
 from domain.thread.state import Thread

@@ -13,7 +13,7 @@ from uuid import UUID
 import asyncpg
 import structlog
 
-from app.log.database import CONNECTION_ERRORS, NODE_LOCK_SPACE, connect
+from app.database.connections import CONNECTION_ERRORS, NODE_LOCK_SPACE, connect
 from domain.errors import Unavailable
 
 EVERYTHING = "*"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from app.models.framing import Framing, ServerSentEvents
 from app.models.reply import Reply
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.history import Message
 
 Json: TypeAlias = dict[str, Any]

@@ -6,9 +6,9 @@ from uuid import UUID
 from cachetools import LRUCache
 
 from app.models.failures import ModelFailure
-from domain.breaker import Breaker
 from domain.configuration import Item
-from domain.models import Model
+from domain.models.breaker import Breaker
+from domain.models.profiles import Model
 
 _CLOSED = Breaker()
 

@@ -12,7 +12,7 @@ from app.models import anthropic, ollama, openai, openai_responses, prompted
 from app.models.adapter import Adapter, Json, ToolSpec
 from app.models.sendable import sendable
 from domain.configuration import Item
-from domain.models import Model, WireProtocol
+from domain.models.profiles import Model, WireProtocol
 from domain.thread.composition import Envelope
 from domain.thread.history import Message
 

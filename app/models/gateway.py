@@ -18,7 +18,7 @@ from app.models.framing import WholeBody
 from app.models.reply import Reply
 from app.models.sendable import ORIGIN
 from domain.configuration import Item
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.events import Part
 
 __all__ = ["Endpoint", "Gateway"]

@@ -5,7 +5,7 @@ from msgspec import Struct, json
 from app.models.endpoint import ADAPTERS
 from app.models.failures import ModelFailure
 from app.models.gateway import Gateway
-from domain.models import Model
+from domain.models.profiles import Model
 
 
 class OfferedModel(Struct, frozen=True):

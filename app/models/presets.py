@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from domain.models import Quirks, WireProtocol
+from domain.models.profiles import Quirks, WireProtocol
 
 
 class Preset(Struct, frozen=True):

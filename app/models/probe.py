@@ -18,8 +18,8 @@ from app.models.listing import OfferedModel, offered
 from app.models.reply import Reply
 from domain.configuration import Item
 from domain.events import Code
-from domain.models import Model
-from domain.requests import Image, expanded
+from domain.models.profiles import Model
+from domain.models.requests import Image, expanded
 from domain.thread.events import Part, Usage, text_and_reasoning
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage
 

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from uuid import UUID
 
-from domain import capacity
-from domain.capacity import Load
 from domain.configuration import Item
 from domain.errors import RateLimited
-from domain.models import Model
+from domain.models import capacity
+from domain.models.capacity import Load
+from domain.models.profiles import Model
 
 _RETRY_AFTER_S = 10
 

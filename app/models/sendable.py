@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from app.models import prompted
 from domain.configuration import Item
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.events import ToolCall
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage
 

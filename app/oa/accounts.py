@@ -7,14 +7,14 @@ from uuid import UUID
 
 from msgspec import json
 
-from app.log.configuration import Catalogue
-from app.log.editor import Edit
+from app.configuration.catalogue import Catalogue
+from app.configuration.editor import Edit
 from app.log.keys import Keys
 from app.oa.webdav import WebDav, connect
 from app.rates import Rate
 from domain.errors import Conflict
-from domain.oa import DocumentSystem, Login, OaAccount
-from domain.oa_paths import inside_root
+from domain.oa.paths import inside_root
+from domain.oa.settings import DocumentSystem, Login, OaAccount
 
 MAX_TRIES_PER_MINUTE = 10
 

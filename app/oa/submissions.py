@@ -6,20 +6,21 @@ from contextlib import AsyncExitStack
 from typing import Any
 from uuid import UUID, uuid4
 
+from app.configuration.catalogue import Catalogue
 from app.content.blobs import Blobs
 from app.log.audit import Audit
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.log.repository import Repository
 from app.log.stream import Stream
 from app.oa import saving
 from app.oa.accounts import OaAccounts
 from app.oa.webdav import Unanswered
-from domain import oa_submissions
+from app.views.projector import Projector
 from domain.errors import Conflict, Invalid, Refusal, Unavailable
-from domain.oa_submissions import (
+from domain.identity.permissions import Permission
+from domain.identity.users import User
+from domain.oa.submissions import (
     WRITE_TIMEOUT,
     Decide,
     Status,
@@ -28,10 +29,9 @@ from domain.oa_submissions import (
     SubmissionOpened,
     SubmissionSettled,
     Target,
+    evolve,
     seen_by,
 )
-from domain.permissions import Permission
-from domain.users import User
 from projections import submissions
 
 
@@ -39,7 +39,7 @@ class Submissions:
     def __init__(
         self, log: Log, views: Projector, catalogue: Catalogue, blobs: Blobs, audit: Audit, accounts: OaAccounts
     ) -> None:
-        self.streams = Repository(log, oa_submissions.evolve, megabytes=8)
+        self.streams = Repository(log, evolve, megabytes=8)
         self._views = views
         self._catalogue = catalogue
         self._blobs = blobs

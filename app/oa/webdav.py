@@ -14,7 +14,7 @@ from lxml import etree
 from app.content.reading.limits import MAX_FILE_BYTES
 from app.outbound import body_of, open_client
 from domain.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, TooLarge, Unavailable
-from domain.oa_paths import inside_root
+from domain.oa.paths import inside_root
 
 _MAX_LISTING_BYTES = 32 << 20
 _PROPFIND = (

@@ -16,14 +16,14 @@ from uuid import UUID
 from app.content.blob_store import open_blob_store
 from app.content.blobs import SHARDS, Blobs
 from app.content.disk import write_durably
+from app.database.connections import connect, open_pool
+from app.database.migrate import format_of
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence.comparison import Comparison
 from app.evidence.folder import CheckpointFolder
 from app.evidence.signing import Signer
-from app.log.database import connect, open_pool
 from app.log.keys import KEY_ID_BYTES, read_keys
-from app.log.migrate import format_of
 from app.log.verify import Verifier
 from app.operations.backup_set import BackupSet, Manifest, SavedTable
 from projections.tables import Connection, Pool

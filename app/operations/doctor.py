@@ -13,17 +13,17 @@ from uuid import uuid4
 
 from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
+from app.database.connections import count_nodes, open_pool
+from app.database.migrate import FORMAT, format_of
+from app.database.private_postgres import OLDEST_VERSION
+from app.database.storage import open_database, require_data, require_unused
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence.checkpoints import Checkpoints
-from app.log.database import count_nodes, open_pool
 from app.log.keys import read_keys
 from app.log.mapper import KEYLESS
-from app.log.migrate import FORMAT, format_of
-from app.log.private_postgres import OLDEST_VERSION
-from app.log.storage import open_database, require_data, require_unused
 from app.node import open_node
-from domain.models import Model
+from domain.models.profiles import Model
 from projections.tables import Pool
 
 CONNECTIONS_PER_NODE = 12

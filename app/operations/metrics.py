@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from app.log.database import CONNECTION_ERRORS, count_nodes
+from app.database.connections import CONNECTION_ERRORS, count_nodes
 from projections import PROJECTIONS
 from projections.tables import Pool
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from app.content.blob_store import open_blob_store
 from app.content.blobs import SHARDS, Blobs
 from app.content.disk import replace_durably
+from app.database.migrate import migrate, require_known
 from app.environment import Environment
 from app.errors import SetupError
 from app.evidence.folder import CheckpointFolder
 from app.evidence.signing import EvidenceError, PublicKey, Signer
 from app.log.keys import key_file, read_key_file, read_keys
-from app.log.migrate import migrate, require_known
 from app.operations.backup_set import BackupSet, Manifest
 from projections.tables import Connection
 

@@ -3,21 +3,21 @@
 from typing import NamedTuple
 from uuid import UUID
 
+from app.configuration.catalogue import Catalogue
 from app.log.audit import origin
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.stream import Stream
 from app.runtime.loop import Loop
 from app.runtime.runner import Runner
 from app.runtime.steps import apply
-from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Conflict
 from domain.events import Code
+from domain.identity.users import User
+from domain.thread.access import owned
 from domain.thread.events import Trigger
 from domain.thread.pending import Decision, ResolveRequest
 from domain.thread.state import Thread
-from domain.users import User
 
 
 class Approvals(NamedTuple):

@@ -12,14 +12,14 @@ from app.models.breakers import Breakers
 from app.models.failures import ModelFailure
 from app.models.gateway import Endpoint, Gateway
 from app.models.reply import Reply
-from domain import routing
-from domain.charges import Tariff
 from domain.configuration import Item
-from domain.masking import Mask
-from domain.models import Model
+from domain.models import routing
+from domain.models.charges import Tariff
+from domain.models.profiles import Model
 from domain.thread.charging import charged
 from domain.thread.compaction import OVERFLOW
 from domain.thread.events import CallStatus, ModelAnswered, Part, Remedy, ToolCall, text_and_reasoning
+from domain.thread.masking import Mask
 
 
 class Attempt:

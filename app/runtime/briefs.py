@@ -3,21 +3,22 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from app.configuration.catalogue import Catalogue
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.stream import Stream
 from app.runtime.errands import Errands
 from app.runtime.routing import Routing
-from domain import prompt, tokens
+from domain.agents import prompt
 from domain.configuration import Item
-from domain.masking import Mask
-from domain.models import Model
-from domain.routing import of_tier
+from domain.identity.users import User
+from domain.models import tokens
+from domain.models.profiles import Model
+from domain.models.routing import of_tier
 from domain.thread import compaction, notes
 from domain.thread.events import HistoryCompacted, Purpose, ThreadRenamed
+from domain.thread.masking import Mask
 from domain.thread.runs import title_from
 from domain.thread.state import Thread
-from domain.users import User
 
 _BYTES_FOR_A_WORD = 8
 _BYTES_FOR_A_TITLE = 2000

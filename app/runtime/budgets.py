@@ -5,13 +5,13 @@ import contextlib
 from datetime import datetime
 from typing import NamedTuple
 
-from app.log.configuration import Catalogue
-from app.log.projector import Projector
-from domain import quotas
+from app.configuration.catalogue import Catalogue
+from app.views.projector import Projector
 from domain.configuration import Item
-from domain.departments import Department, subtree
-from domain.quotas import Budget, Quota
-from domain.users import User
+from domain.identity.departments import Department, subtree
+from domain.identity.users import User
+from domain.models import quotas
+from domain.models.quotas import Budget, Quota
 from projections import usage
 from projections.tables import Pool
 

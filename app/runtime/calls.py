@@ -15,15 +15,15 @@ from app.runtime.attempt import Attempt
 from app.runtime.draft import Draft
 from app.runtime.routing import Routing
 from app.runtime.setup import Setup
-from domain.charges import Payer
 from domain.configuration import Item
 from domain.events import Code
-from domain.masking import Mask
-from domain.models import Model
-from domain.routing import Route
+from domain.models.charges import Payer
+from domain.models.profiles import Model
+from domain.models.routing import Route
 from domain.thread import compaction
 from domain.thread.composition import Request, compose
 from domain.thread.events import ModelAnswered, Purpose
+from domain.thread.masking import Mask
 from domain.thread.state import Thread
 from domain.thread.turns import model_called, tariff_for
 

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
+from app.configuration.catalogue import Catalogue
 from app.log.audit import origin
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.stream import Stream
 from app.runtime.loop import Loop
 from app.runtime.runner import Opening, Runner, Started
 from app.runtime.steps import apply
-from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Conflict
 from domain.events import Code
+from domain.identity.users import User
 from domain.thread import files, pending, runs
+from domain.thread.access import owned
 from domain.thread.events import ExitReason, Tier, Trigger, Version
 from domain.thread.state import Thread
-from domain.users import User
 
 _AGENT_UNAVAILABLE = "agent.unavailable"
 

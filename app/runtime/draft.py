@@ -4,9 +4,9 @@ import asyncio
 
 from app.log.change import Change
 from app.log.stream import Stream
-from domain.masking import Mask
 from domain.thread.drafts import Piece, merged
 from domain.thread.events import Part
+from domain.thread.masking import Mask
 from domain.thread.state import OpenCall, Thread
 
 _INTERVAL_S = 0.05

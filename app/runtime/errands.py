@@ -14,12 +14,13 @@ from app.log.stream import Stream
 from app.models.gateway import Endpoint, Gateway
 from app.runtime.attempt import Attempt
 from app.runtime.routing import Routing
-from domain.charges import Payer, Tariff
 from domain.configuration import Item
 from domain.errors import NotFound, RateLimited
 from domain.events import Code
-from domain.models import Model
-from domain.requests import Image
+from domain.identity.users import User
+from domain.models.charges import Payer, Tariff
+from domain.models.profiles import Model
+from domain.models.requests import Image
 from domain.thread.charging import charged
 from domain.thread.composition import Request, compose
 from domain.thread.drafts import merged
@@ -27,7 +28,6 @@ from domain.thread.events import CallStatus, ModelAnswered, Part, Purpose
 from domain.thread.history import UserMessage, restarted
 from domain.thread.state import Thread
 from domain.thread.turns import model_called, tariff_for
-from domain.users import User
 
 
 class Errands(NamedTuple):

@@ -8,8 +8,8 @@ from app.content.blobs import Blobs
 from app.log.log import PAGE
 from app.log.repository import Repository
 from app.log.stream import Stream
-from domain.access import owned
 from domain.thread import files, forks
+from domain.thread.access import owned
 from domain.thread.events import ForkCompleted, ThreadCreated, Version
 from domain.thread.state import Thread
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
+from app.configuration.catalogue import Catalogue
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.log.requests import Requests
 from app.log.stream import Stream
 from app.models.gateway import Gateway
@@ -22,11 +22,11 @@ from app.runtime.setup import Setup, Setups
 from app.runtime.steps import Step, apply
 from app.tools.dispatcher import Dispatcher
 from app.tools.tool import Context, Services
-from domain import quotas
 from domain.errors import Refusal
-from domain.memories import Memory
-from domain.recollection import Recollection
-from domain.requests import PicturesNeeded
+from domain.memory.memories import Memory
+from domain.memory.recollection import Recollection
+from domain.models import quotas
+from domain.models.requests import PicturesNeeded
 from domain.thread import compaction
 from domain.thread.guards import GuardRun
 from domain.thread.runs import active

@@ -4,12 +4,12 @@ import time
 from collections import Counter
 from uuid import UUID
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.log.log import Log
-from app.log.projector import Projector
 from app.models.queues import Queues
-from domain.capacity import Load
-from domain.models import Model
+from app.views.projector import Projector
+from domain.models.capacity import Load
+from domain.models.profiles import Model
 from projections import model_calls, runs
 
 

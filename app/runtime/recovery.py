@@ -10,21 +10,21 @@ from uuid import UUID
 
 import structlog
 
+from app.configuration.catalogue import Catalogue
+from app.database.connections import NODE_LOCK_SPACE
 from app.log.change import Change
-from app.log.configuration import Catalogue
-from app.log.database import NODE_LOCK_SPACE
 from app.log.log import Log
-from app.log.projector import Projector
 from app.log.repository import Repository
 from app.runtime.loop import Loop
 from app.runtime.runner import Runner
 from app.runtime.steps import apply
+from app.views.projector import Projector
 from domain.events import Code
+from domain.identity.users import User
 from domain.thread.events import ExitReason, Trigger
 from domain.thread.pending import ExpireRequests
 from domain.thread.runs import EndRun, RecoverRun
 from domain.thread.state import Thread
-from domain.users import User
 from projections import pending_requests, runs
 
 log = structlog.get_logger()

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.models.breakers import Breakers
 from app.models.queues import Queues
 from app.runtime.setup import Setup
-from domain import routing
 from domain.configuration import Item
-from domain.models import Model, usable
-from domain.routing import Models, Route
+from domain.identity.users import User
+from domain.models import routing
+from domain.models.profiles import Model, usable
+from domain.models.routing import Models, Route
 from domain.thread.state import Thread
-from domain.users import User
 
 
 class Routing:

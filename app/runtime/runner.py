@@ -9,23 +9,23 @@ from uuid import UUID
 
 import structlog
 
+from app.database.connections import CONNECTION_ERRORS
 from app.log.change import Change
-from app.log.database import CONNECTION_ERRORS
 from app.log.stream import Stream
 from app.operations import metrics
 from app.runtime.admission import Admission
 from app.runtime.loop import Intent, Loop, Runtime
 from app.runtime.peers import Peers
 from app.runtime.steps import apply
-from domain.access import owned
 from domain.configuration import Item
 from domain.errors import Refusal, Unavailable
 from domain.events import Record
+from domain.identity.users import User
+from domain.thread.access import owned
 from domain.thread.events import ExitReason, RunHandedOver
 from domain.thread.runs import EndRun
 from domain.thread.state import Run, Thread
 from domain.thread.turns import end_run_for
-from domain.users import User
 
 _HANDOVER_S = 3
 

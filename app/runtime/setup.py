@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 from app.agents import Agents
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.models.adapter import ToolSpec
 from app.skills.library import Skills
 from app.tools.registry import BUILT_IN, Audience, Registry
 from app.tools.tool import Tool
-from domain import templates
-from domain.agents import Agent
+from domain.agents import templates
+from domain.agents.agent import Agent
+from domain.agents.skills import SkillEntry
 from domain.configuration import Item
-from domain.departments import Ancestry
-from domain.masking import Blocklist, Mask
-from domain.models import Model
-from domain.skills import SkillEntry
+from domain.identity.departments import Ancestry
+from domain.identity.users import User
+from domain.models.profiles import Model
 from domain.thread.events import RunStarted, Trigger, Version
+from domain.thread.masking import Blocklist, Mask
 from domain.thread.state import Thread
-from domain.users import User
 
 _SHORTEST_SECRET = 12
 """Shorter ones, such as the key "ollama" or the folder "/data", are also ordinary words."""

@@ -14,15 +14,16 @@ from app.runtime.budgets import Budgets
 from app.runtime.errands import Errands
 from app.runtime.routing import Routing
 from app.runtime.steps import apply
-from domain import prompt, quotas
-from domain.access import owned
+from domain.agents import prompt
 from domain.configuration import Item
 from domain.errors import Invalid
-from domain.models import Model
+from domain.identity.users import User
+from domain.models import quotas
+from domain.models.profiles import Model
 from domain.thread import files
+from domain.thread.access import owned
 from domain.thread.events import CallStatus, FileEvent, Purpose
 from domain.thread.state import Thread
-from domain.users import User
 
 _PAGES_AT_ONCE = 4
 _MARKERS = re.compile(r"^\[Page [^\n]*\]$", re.MULTILINE)

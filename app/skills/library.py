@@ -6,17 +6,17 @@ from uuid import UUID, uuid4
 
 from msgspec import structs
 
+from app.configuration.catalogue import Catalogue
 from app.content.blobs import Blobs
-from app.log.configuration import Catalogue
 from app.log.log import Log
 from app.rates import Rate
 from app.skills.bundle import normal_path, read_bundle, zipped
 from app.skills.manifest import MANIFEST, read_manifest
 from app.skills.packages import Packages
+from domain.agents.skills import Index, Scope, Shelf, Skill, SkillEntry, shelves_of
 from domain.configuration import Item, check_version, public_fields
 from domain.errors import Conflict
-from domain.skills import Index, Scope, Shelf, Skill, SkillEntry, shelves_of
-from domain.users import User
+from domain.identity.users import User
 
 MAX_PER_SHELF = 100
 MAX_IMPORTS_PER_MINUTE = 60

@@ -8,8 +8,8 @@ from app.content.blobs import Blobs
 from app.log.log import Log
 from app.log.repository import Repository
 from app.skills.bundle import Bundle, read_bundle
+from domain.agents.skills import SkillEntry, SkillFileStored, SkillPackageOpened, evolve_package
 from domain.errors import NotFound
-from domain.skills import SkillEntry, SkillFileStored, SkillPackageOpened, evolve_package
 
 _BUILT_IN_NAMESPACE = UUID("00000000-0000-4000-8000-000000000002")
 

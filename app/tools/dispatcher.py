@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import structlog
 from msgspec import json, structs
 
+from app.configuration.catalogue import Catalogue
 from app.log.change import Change
-from app.log.configuration import Catalogue
 from app.rates import Rate
 from app.runtime.steps import Step, apply
 from app.tools.registry import Registry
@@ -22,7 +22,7 @@ from domain.thread import effects, pending
 from domain.thread.events import RequestOpened, Risk, ToolAnswered, ToolCall, ToolSent, ToolStatus
 from domain.thread.state import Thread
 from domain.thread.turns import Add, RecordToolResult
-from domain.tools import ToolPolicy
+from domain.tools.policy import ToolPolicy
 
 _FLAWS = {
     "malformed": "The arguments were not a JSON object, so the call was not run.",

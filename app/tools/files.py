@@ -11,9 +11,9 @@ from msgspec import Meta
 
 from app.tools.tool import Context, Result, tool
 from domain.errors import Invalid
+from domain.models.tokens import head_of
 from domain.thread import files
 from domain.thread.events import TEXT_BLOB_CHARACTERS, FileEvent, Risk
-from domain.tokens import head_of
 
 Offset = Annotated[int, Meta(description="Characters to skip", ge=0)]
 Limit = Annotated[int, Meta(description="Characters to read", ge=1)]

@@ -13,8 +13,8 @@ from app.oa.webdav import Entry, Unanswered, WebDav
 from app.tools.files import Offset, part_of
 from app.tools.tool import Context, NoAnswer, Result, tool
 from domain.errors import Conflict, Invalid, NotFound
-from domain.oa_paths import inside_root, name_of
-from domain.oa_submissions import Target
+from domain.oa.paths import inside_root, name_of
+from domain.oa.submissions import Target
 from domain.thread import files
 from domain.thread.events import FileEvent, FileUploaded, Risk
 

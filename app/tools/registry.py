@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 from uuid import UUID
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.tools import code, conversation, documents, files, knowledge, memory, oa, skills, web
 from app.tools.tool import Tool
-from domain.agents import Agent
+from domain.agents.agent import Agent
 from domain.configuration import Item
-from domain.tools import ToolPolicy, in_force
-from domain.users import User
+from domain.identity.users import User
+from domain.tools.policy import ToolPolicy, in_force
 
 BUILT_IN = {
     member.spec.name: member

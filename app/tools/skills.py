@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from app.tools.files import Offset, part_of
 from app.tools.tool import Context, Result, tool
+from domain.agents.skills import SkillEntry
 from domain.errors import Invalid
-from domain.skills import SkillEntry
 from domain.thread.events import Risk
 
 

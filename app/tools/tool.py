@@ -13,16 +13,16 @@ from app.log.stream import Stream
 from app.models.adapter import ToolSpec
 from domain.errors import Invalid
 from domain.events import Code
-from domain.masking import Mask
-from domain.requests import Image
+from domain.models.requests import Image
 from domain.thread.events import Risk, Version
+from domain.thread.masking import Mask
 from domain.thread.state import Command, Thread
-from domain.tools import DEFAULT_TIMEOUT_MS, ToolPolicy
+from domain.tools.policy import DEFAULT_TIMEOUT_MS, ToolPolicy
 
 if TYPE_CHECKING:
     from app.content.workspace import Workspace
     from app.knowledge.search import KnowledgeSearch
-    from app.memories import Memories
+    from app.memory.memories import Memories
     from app.oa.accounts import OaAccounts
     from app.oa.submissions import Submissions
     from app.runtime.setup import Setup

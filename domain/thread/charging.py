@@ -4,9 +4,9 @@ from math import ceil
 
 from msgspec.structs import replace
 
-from domain.charges import Charge, Tariff
+from domain.models.charges import Charge, Tariff
+from domain.models.tokens import USUAL_DENSITY
 from domain.thread.events import ModelAnswered
-from domain.tokens import USUAL_DENSITY
 
 
 def charged(answer: ModelAnswered, tariff: Tariff | None, *, served: bool = True) -> ModelAnswered:

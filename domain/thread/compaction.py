@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from domain import prompt, tokens
+from domain.agents import prompt
 from domain.configuration import Item
 from domain.events import Code
-from domain.models import Model
+from domain.models import tokens
+from domain.models.profiles import Model
 from domain.thread import events as e
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage, messages, restarted
 from domain.thread.state import Context, Thread

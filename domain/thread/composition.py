@@ -8,9 +8,9 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.events import Code
-from domain.requests import Fresh, Segment, Shared, expanded
+from domain.models.requests import Fresh, Segment, Shared, expanded
+from domain.models.tokens import PICTURE_BYTES
 from domain.thread.history import History, Message, Sent, latest, messages, since_sent
-from domain.tokens import PICTURE_BYTES
 
 Pictures = Mapping[Code, bytes]
 

@@ -8,9 +8,9 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain.charges import Charge, Tariff
 from domain.events import Code, Event
-from domain.requests import Image, Segment
+from domain.models.charges import Charge, Tariff
+from domain.models.requests import Image, Segment
 
 Tier = Literal["fast", "premium"]
 

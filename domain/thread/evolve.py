@@ -5,9 +5,10 @@ from functools import reduce, singledispatch
 from msgspec import json
 from msgspec.structs import replace
 
-from domain import prompt, tokens
+from domain.agents import prompt
 from domain.events import Event, Record, StreamErased
-from domain.requests import Earlier
+from domain.models import tokens
+from domain.models.requests import Earlier
 from domain.thread import compaction, effects
 from domain.thread import events as e
 from domain.thread.history import AssistantMessage, Sent, ToolMessage, UserMessage, with_user_message

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from domain.errors import Conflict, Invalid, NotFound
 from domain.events import Event
+from domain.models.tokens import head_of
 from domain.thread import events as e
 from domain.thread.state import Thread
-from domain.tokens import head_of
 
 MAX_NAME_BYTES = 255
 MAX_FILES = 1000

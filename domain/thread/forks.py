@@ -7,7 +7,7 @@ from uuid import UUID, uuid5
 from msgspec.structs import replace
 
 from domain.events import Code, Event, Record
-from domain.requests import Image
+from domain.models.requests import Image
 from domain.thread import effects, pending
 from domain.thread import events as e
 from domain.thread.state import Thread

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from domain.agents import Agent
+from domain.agents.agent import Agent
 from domain.events import Code, Event
 from domain.settings import Settings
 from domain.thread import events as e

@@ -11,8 +11,8 @@ from uuid import UUID
 from msgspec import Struct
 from rpds import List
 
-from domain import prompt
-from domain.requests import Earlier, Image
+from domain.agents import prompt
+from domain.models.requests import Earlier, Image
 from domain.thread.events import ToolCall, Version
 
 

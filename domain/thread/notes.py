@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from domain import prompt
+from domain.agents import prompt
 from domain.events import Code, Event
 from domain.thread import events as e
 from domain.thread.files import described, in_view

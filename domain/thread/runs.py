@@ -10,7 +10,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain import prompt
+from domain.agents import prompt
 from domain.errors import Conflict, Invalid, NotFound, TooLarge
 from domain.events import Code, Event
 from domain.thread import effects, files, notes, pending

@@ -7,10 +7,10 @@ from uuid import UUID
 from msgspec import Struct
 from rpds import HashTrieMap, List
 
-from domain import tokens
-from domain.charges import Tariff
 from domain.events import Code, Event
-from domain.requests import Image
+from domain.models import tokens
+from domain.models.charges import Tariff
+from domain.models.requests import Image
 from domain.thread import events as e
 from domain.thread.history import History
 

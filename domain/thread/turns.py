@@ -6,19 +6,19 @@ from uuid import UUID
 
 from msgspec import Struct
 
-from domain.charges import Payer, Tariff
 from domain.configuration import Item
 from domain.errors import RateLimited, Refusal
 from domain.events import Code, Event
-from domain.models import Model
-from domain.requests import Fresh, blobs_in
+from domain.models.charges import Payer, Tariff
+from domain.models.profiles import Model
+from domain.models.requests import Fresh, blobs_in
+from domain.models.tokens import USUAL_DENSITY
 from domain.thread import events as e
 from domain.thread.composition import Request
 from domain.thread.drafts import Piece
 from domain.thread.guards import unbacked_claim
 from domain.thread.runs import EndRun
 from domain.thread.state import Command, Thread
-from domain.tokens import USUAL_DENSITY
 
 
 def tariff_for(payer: Payer, model: Item[Model], request: Request, thread: Thread, now: datetime) -> Tariff:

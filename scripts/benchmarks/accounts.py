@@ -17,11 +17,11 @@ import click
 import httpx
 import uvloop
 
+from app.configuration.editor import Edit
 from app.environment import Environment
 from app.identity import passwords
-from app.log.editor import Edit
 from app.node import Node, open_node
-from domain.users import User
+from domain.identity.users import User
 
 PASSWORD = "a benchmark's phrase"  # noqa: S105
 _TOKEN_EVERY_S = 0.02

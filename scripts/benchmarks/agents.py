@@ -9,16 +9,16 @@ from uuid import UUID, uuid4
 import click
 from msgspec import to_builtins
 
+from app.configuration.catalogue import Catalogue
+from app.configuration.editor import Edit
 from app.environment import Environment
-from app.log.configuration import Catalogue
-from app.log.editor import Edit
 from app.node import KINDS, Node, open_node
 from app.runtime.setup import Setups
-from domain.agent_index import AgentIndex
-from domain.agents import Agent
+from domain.agents.agent import Agent
+from domain.agents.index import AgentIndex
 from domain.configuration import Item
+from domain.identity.users import User
 from domain.thread.state import Thread
-from domain.users import User
 
 AGENTS = 5000
 BATCH = 100

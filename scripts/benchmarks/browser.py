@@ -14,7 +14,7 @@ from typing import Any
 
 from playwright.sync_api import Page, expect
 
-from app.log.private_postgres import PrivatePostgres
+from app.database.private_postgres import PrivatePostgres
 
 MESSAGES, TOKENS, TOKENS_A_SECOND = 2000, 10_000, 500
 SECTION = (

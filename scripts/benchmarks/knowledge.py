@@ -28,10 +28,10 @@ from msgspec import json
 from app.environment import Environment
 from app.node import Node, open_node
 from domain.events import Code
-from domain.knowledge import EmbeddingModel, KnowledgeBase, Readers
-from domain.knowledge_documents import KEYWORDS, PART_PASSAGES, DocumentRead, PartIndexed
-from domain.knowledge_passages import Passage
-from domain.users import User
+from domain.identity.users import User
+from domain.knowledge.bases import EmbeddingModel, KnowledgeBase, Readers
+from domain.knowledge.documents import KEYWORDS, PART_PASSAGES, DocumentRead, PartIndexed
+from domain.knowledge.passages import Passage
 from projections import knowledge_documents
 
 LABELLED = Path(__file__).with_suffix(".toml")

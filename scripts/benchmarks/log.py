@@ -22,14 +22,14 @@ import click
 import httpx
 import uvloop
 
+from app.database.private_postgres import PrivatePostgres
 from app.environment import Environment
 from app.log.change import Change
-from app.log.private_postgres import PrivatePostgres
 from app.log.repository import Repository
 from app.node import Node, open_node
-from domain.charges import Charge, Payer, Prices, Tariff
 from domain.events import Code, Event
-from domain.requests import Fresh
+from domain.models.charges import Charge, Payer, Prices, Tariff
+from domain.models.requests import Fresh
 from domain.thread import events as e
 from domain.thread.state import Thread
 

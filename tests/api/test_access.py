@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from app.api.application import create_app
-from domain.permissions import BUILT_IN_ROLES
+from domain.identity.permissions import BUILT_IN_ROLES
 from tests.support.model import use
 from tests.support.server import PASSWORD, Client, Server
 

@@ -5,8 +5,8 @@ import httpx
 import pytest
 from litestar import Litestar, Request, route
 
-from app.api import problems, sse
-from app.api.shedding import Capacity, Shedder
+from app.api.http import problems, sse
+from app.api.http.shedding import Capacity, Shedder
 from domain.errors import Unavailable
 from tests.support.waiting import eventually, soon
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from app.api.spreadsheet import cell
+from app.api.http.spreadsheet import cell
 from tests.support.model import use
 from tests.support.nodes import new_thread
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from domain.masking import Blocklist, Mask
+from domain.thread.masking import Blocklist, Mask
 
 MASK = Mask(
     Blocklist(["绝密计划", "计划书", "abab", "ＳＥＣＲＥＴ", " "]),

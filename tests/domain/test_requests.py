@@ -3,7 +3,7 @@ from hashlib import sha256
 
 import pytest
 
-from domain.requests import Fresh, reproduce
+from domain.models.requests import Fresh, reproduce
 from domain.thread.events import ModelCalled
 from tests.support.given import Story, envelope
 

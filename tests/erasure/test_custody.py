@@ -9,11 +9,11 @@ import pytest
 
 from app.models.endpoint import build
 from domain.configuration import Item
-from domain.erasure import ErasureOrdered, Target
+from domain.erasure.orders import ErasureOrdered, Target
+from domain.erasure.retention import RETENTION_ID, Retention
 from domain.errors import Conflict
-from domain.identity_providers import OidcProvider, Person
-from domain.models import Model
-from domain.retention import RETENTION_ID, Retention
+from domain.identity.providers import OidcProvider, Person
+from domain.models.profiles import Model
 from domain.thread.events import ThreadCreated, ThreadDeleted, ToolSent
 from projections import erasures
 from tests.support.nodes import new_thread, new_user

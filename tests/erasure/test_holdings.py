@@ -7,19 +7,19 @@ import pytest
 from msgspec import structs
 
 import app
-from app.api.own_data import _members
-from app.log.editor import Edit
+from app.api.account.own_data import _members
+from app.configuration.editor import Edit
 from domain.configuration import Configuration, Item
+from domain.erasure.holdings import OWNED, Opened
+from domain.erasure.holds import HoldPlaced
 from domain.errors import Conflict, NotFound
-from domain.holdings import OWNED, Opened
-from domain.holds import HoldPlaced
-from domain.knowledge import KnowledgeBase, PersonalBase
-from domain.knowledge_documents import IndexingRetried
-from domain.mcp_servers import McpServer
-from domain.oa import OaAccount
-from domain.oa_submissions import Status, SubmissionDecided, Target
-from domain.quotas import Quota
+from domain.knowledge.bases import KnowledgeBase, PersonalBase
+from domain.knowledge.documents import IndexingRetried
+from domain.models.quotas import Quota
+from domain.oa.settings import OaAccount
+from domain.oa.submissions import Status, SubmissionDecided, Target
 from domain.thread.events import RequestOpened, RunStarted
+from domain.tools.mcp_servers import McpServer
 from domain.topics import EVENT_TYPES
 from projections import holdings
 from tests.support.nodes import new_user

@@ -7,12 +7,12 @@ from uuid import uuid4
 
 import pytest
 
+from app.database.connections import connect
 from app.evidence import inspection
 from app.evidence.archive import SealedArchive
 from app.evidence.export import Bundles
 from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
-from app.log.database import connect
 from app.log.keys import read_keys
 from tests.support.evidence import grow, rehash
 from tests.support.model import use

@@ -7,7 +7,7 @@ import pytest
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.signing import EvidenceError
 from app.evidence.tree import StoredTree
-from domain.evidence_tree import is_included
+from domain.evidence.tree import is_included
 from tests.support.evidence import back_up, grow, verdict
 from tests.support.postgres import query, tamper
 

@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from app.evidence.syslog import Syslog
-from domain.evidence import Checkpoint
-from domain.evidence_syslog import SyslogReceiver
+from domain.evidence.statements import Checkpoint
+from domain.evidence.syslog import SyslogReceiver
 from tests.support.postgres import query
 
 

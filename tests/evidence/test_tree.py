@@ -1,7 +1,7 @@
 from hashlib import sha256
 from random import Random
 
-from domain.evidence_tree import Tree, is_included, siblings, subtrees
+from domain.evidence.tree import Tree, is_included, siblings, subtrees
 
 HASHES = [Random(n).randbytes(32) for n in range(70)]
 

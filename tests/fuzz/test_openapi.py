@@ -11,7 +11,7 @@ import schemathesis
 from hypothesis import strategies
 
 from app.api.application import create_app
-from domain.permissions import BUILT_IN_ROLES
+from domain.identity.permissions import BUILT_IN_ROLES
 from tests.fuzz.mutations import SCALE, SEED, generators
 from tests.support.model import use
 from tests.support.skills import manifest

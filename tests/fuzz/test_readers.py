@@ -11,10 +11,10 @@ import httpx
 import msgspec
 import pytest
 
+from app.database.connections import connect
 from app.evidence.archive import seal_message
 from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
-from app.log.database import connect
 from app.log.keys import read_keys
 from app.models.endpoint import ADAPTERS
 from app.models.failures import ModelFailure
@@ -22,7 +22,7 @@ from app.models.framing import WholeBody
 from app.models.reply import Reply
 from app.skills.bundle import read_bundle
 from domain.errors import Invalid, TooLarge
-from domain.evidence_bundle import EVENTS, MANIFEST, SEAL_BYTES
+from domain.evidence.bundle import EVENTS, MANIFEST, SEAL_BYTES
 from domain.standard.agui_input import RunAgentInput
 from domain.standard.completions import ChatRequest
 from domain.thread.events import text_and_reasoning

@@ -4,16 +4,16 @@ from datetime import UTC, datetime
 from functools import partial
 from uuid import uuid4
 
-from app.log.editor import Edit
-from app.log.listing import every_item
-from domain.authority import CONSENT_LIFETIME, ConsentSet
-from domain.departments import Department
+from app.configuration.editor import Edit
+from app.configuration.listing import every_item
 from domain.errors import Refusal
-from domain.identity_providers import Directory, GroupRule, OidcProvider, Person
-from domain.permissions import Duty, Permission, duties
-from domain.roles import CustomRole
-from domain.security import SECURITY_ID, Security
-from domain.users import User
+from domain.identity.authority import CONSENT_LIFETIME, ConsentSet
+from domain.identity.departments import Department
+from domain.identity.permissions import Duty, Permission, duties
+from domain.identity.providers import Directory, GroupRule, OidcProvider, Person
+from domain.identity.roles import CustomRole
+from domain.identity.security import SECURITY_ID, Security
+from domain.identity.users import User
 from tests.support.server import PASSWORD
 
 

@@ -5,8 +5,8 @@ from msgspec import convert
 
 from app.identity import ldap
 from domain.errors import Unavailable
-from domain.identity_providers import Directory
-from domain.users import User
+from domain.identity.providers import Directory
+from domain.identity.users import User
 from tests.support.directory import SECRET, dn_of, new_certificate
 from tests.support.postgres import dump, query
 from tests.support.server import PASSWORD, Client

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from domain.errors import Unauthenticated
-from domain.permissions import Permission
+from domain.identity.permissions import Permission
 from tests.support.model import HANG
 from tests.support.nodes import new_user
 from tests.support.postgres import dump

@@ -3,8 +3,8 @@ from uuid import uuid4
 import pytest
 
 from app.identity.roster import Wanted
-from domain.identity_providers import as_name
-from domain.users import User
+from domain.identity.providers import as_name
+from domain.identity.users import User
 from tests.support.server import PASSWORD
 
 HIDDEN = (

@@ -7,8 +7,8 @@ import pytest
 
 from app.knowledge.index import Index
 from domain.errors import NotFound
-from domain.knowledge import EmbeddingModel, KnowledgeBase, Readers
-from domain.knowledge_documents import KEYWORDS
+from domain.knowledge.bases import EmbeddingModel, KnowledgeBase, Readers
+from domain.knowledge.documents import KEYWORDS
 from projections import knowledge_documents
 from tests.knowledge.embeddings import EmbeddingServer
 from tests.support.nodes import new_user

@@ -1,6 +1,6 @@
 import random
 
-from domain.knowledge_passages import PASSAGE_BYTES, Place, cut
+from domain.knowledge.passages import PASSAGE_BYTES, Place, cut
 
 
 def test_a_passage_lies_on_one_page_and_knows_its_headings():

@@ -4,8 +4,8 @@ from uuid import uuid4
 
 import pytest
 
-from app.log.projector import Projector
 from app.runtime.chat import Say
+from app.views.projector import Projector
 from domain.errors import Unavailable
 from domain.events import Record
 from domain.topics import EVENT_TYPES

@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from domain import memories
 from domain.errors import Conflict, NotFound
+from domain.memory import memories
 from domain.thread.events import ThreadRenamed
 from tests.support.nodes import new_thread
 from tests.support.postgres import dump, query

@@ -3,8 +3,8 @@ from uuid import uuid4
 
 import pytest
 
-from domain.memories import Memory
-from domain.recollection import Indexed, Recollection
+from domain.memory.memories import Memory
+from domain.memory.recollection import Indexed, Recollection
 
 TEXTS = [
     "我的报销单寄往杭州西湖办公室",

@@ -1,4 +1,4 @@
-from domain.memories import MAX_CHARACTERS, MAX_WRITES_PER_MINUTE
+from domain.memory.memories import MAX_CHARACTERS, MAX_WRITES_PER_MINUTE
 
 
 def test_the_owner_adds_edits_and_forgets(user):

@@ -7,8 +7,8 @@ from msgspec import convert
 from app.models.gateway import Gateway
 from app.models.reply import Reply
 from domain.configuration import Item
-from domain.models import Model
-from domain.requests import expanded
+from domain.models.profiles import Model
+from domain.models.requests import expanded
 from domain.thread.events import text_and_reasoning
 from domain.thread.history import AssistantMessage, UserMessage
 from tests.models.provider import Provider

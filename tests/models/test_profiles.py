@@ -5,7 +5,7 @@ from base64 import b64decode
 import pytest
 from msgspec import convert
 
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.events import Usage
 from tests.models.provider import PROTOCOLS, Say, Send
 from tests.support.postgres import dump

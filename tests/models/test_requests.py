@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from app.models.adapter import ToolSpec
 from app.models.endpoint import build
 from domain.configuration import Item
-from domain.models import Model
-from domain.requests import Image
+from domain.models.profiles import Model
+from domain.models.requests import Image
 from domain.thread.events import ToolCall
 from domain.thread.history import AssistantMessage, ToolMessage, UserMessage
 from tests.models.provider import PROTOCOLS, Say, Send, events

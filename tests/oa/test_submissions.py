@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from domain.oa_submissions import WRITE_TIMEOUT, Status, Submission
+from domain.oa.submissions import WRITE_TIMEOUT, Status, Submission
 
 APPROVE = {"decision": "approve"}
 

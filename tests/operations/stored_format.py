@@ -15,7 +15,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from app.log.migrate import FORMAT, MIGRATIONS
+from app.database.migrate import FORMAT, MIGRATIONS
 from tests.support.model import ScriptedModel, use
 from tests.support.server import PASSWORD, Server
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from app.log.database import connect
-from app.log.migrate import FORMAT
+from app.database.connections import connect
+from app.database.migrate import FORMAT
 from app.node import open_node
 from app.operations.backup_set import BackupSet
 from app.operations.restore import Restoration

@@ -8,15 +8,15 @@ from uuid import uuid4
 import pytest
 
 from app.models.queues import Queue
-from domain import quotas
-from domain.agents import Agent
-from domain.breaker import COOL_DOWN_S, FAULTS_TO_OPEN, Breaker
-from domain.capacity import PATIENCE_S, Load, has_room
+from domain.agents.agent import Agent
 from domain.configuration import Item
 from domain.errors import Conflict, RateLimited
-from domain.models import Model, usable
-from domain.quotas import Quota
-from domain.routing import Wish, route
+from domain.models import quotas
+from domain.models.breaker import COOL_DOWN_S, FAULTS_TO_OPEN, Breaker
+from domain.models.capacity import PATIENCE_S, Load, has_room
+from domain.models.profiles import Model, usable
+from domain.models.quotas import Quota
+from domain.models.routing import Wish, route
 from domain.thread.events import Downgrade, Remedy
 from domain.thread.state import Setback
 

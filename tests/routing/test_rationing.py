@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 
 from app.runtime.chat import Say
-from domain.agents import Agent
+from domain.agents.agent import Agent
 from domain.errors import RateLimited
 from domain.settings import SETTINGS_ID, Settings
 from domain.thread.events import ThreadCreated

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from msgspec import json
 
-from app.api.transcript import read_transcript
+from app.api.threads.transcript import read_transcript
 from app.log.follow import Follower
 from app.log.verify import Verifier
 from app.node import open_node

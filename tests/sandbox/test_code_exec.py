@@ -1,7 +1,7 @@
 import json
 
+from domain.models.tokens import USUAL_DENSITY
 from domain.thread.outputs import UNASKED_BYTES
-from domain.tokens import USUAL_DENSITY
 from tests.support.model import use
 from tests.support.sandbox import Lingerer
 from tests.support.skills import manifest, zip_of

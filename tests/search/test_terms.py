@@ -4,8 +4,8 @@ from uuid import uuid4
 import pytest
 
 from domain.errors import TooLarge
-from domain.term_hashes import TermHasher
-from domain.terms import MAX_QUERY_CHARACTERS, PASSAGE_CHARACTERS, Query, passage_at, passages, terms_of
+from domain.search.term_hashes import TermHasher
+from domain.search.terms import MAX_QUERY_CHARACTERS, PASSAGE_CHARACTERS, Query, passage_at, passages, terms_of
 
 
 def finds(query, text):

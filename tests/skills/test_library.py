@@ -3,11 +3,11 @@ from uuid import uuid4
 import pytest
 
 from app.log.verify import Verifier
+from domain.agents.skills import Scope, Shelf
 from domain.configuration import Item
-from domain.departments import Department
 from domain.errors import NotFound
-from domain.skills import Scope, Shelf
-from domain.users import User
+from domain.identity.departments import Department
+from domain.identity.users import User
 from tests.support.skills import manifest
 
 

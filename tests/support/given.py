@@ -6,7 +6,7 @@ from uuid import uuid4
 from app.models.endpoint import build
 from domain.configuration import Item
 from domain.events import Record
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread import events as e
 from domain.thread.composition import compose
 from domain.thread.evolve import evolve

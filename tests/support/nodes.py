@@ -2,9 +2,9 @@
 
 from uuid import uuid4
 
-from domain.models import Model
+from domain.identity.users import User
+from domain.models.profiles import Model
 from domain.thread.events import ThreadCreated
-from domain.users import User
 
 
 async def new_user(node):

@@ -2,12 +2,13 @@
 
 from litestar import Router
 
-from app.api.audit import calls, holds, replay, threads, views
-from app.api.call import AUDITOR
+from app.api.audit import calls, evidence, holds, oversight, replay, threads, views
+from app.api.http.call import AUDITOR
 
-router = Router(
+_core = Router(
     "/audit",
     route_handlers=[*threads.routes, *replay.routes, *calls.routes, *views.routes, *holds.routes],
     opt=AUDITOR,
     tags=["Audit"],
 )
+routers = [_core, evidence.router, oversight.router]

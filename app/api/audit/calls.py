@@ -8,8 +8,8 @@ from litestar import Response, get
 from msgspec import Struct
 
 from app.api.audit.views import CALLS
-from app.api.call import Call
-from app.api.paging import shaped
+from app.api.http.call import Call
+from app.api.http.paging import shaped
 from app.node import Node
 from domain.configuration import ConfigurationSaved
 from domain.errors import NotFound, Unavailable

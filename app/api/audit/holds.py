@@ -6,10 +6,10 @@ from uuid import UUID
 from litestar import delete, post
 from msgspec import Meta, Struct
 
-from app.api.call import Call, needs
+from app.api.http.call import Call, needs
 from app.api.records import Content, Listing
 from domain.errors import NotFound
-from domain.permissions import Permission
+from domain.identity.permissions import Permission
 from projections import holds, records
 
 _HOLDING = needs(Permission.AUDIT_HOLD)

@@ -8,10 +8,10 @@ from litestar import Response, Router, get
 from litestar.params import Parameter
 from msgspec import Struct, to_builtins
 
-from app.api import downloads
-from app.api.call import Call
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, window
-from app.api.transcript import Transcript, read_transcript
+from app.api.http import downloads
+from app.api.http.call import Call
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.threads.transcript import Transcript, read_transcript
 from app.log.log import Stored
 from app.log.stream import Stream
 from domain.errors import NotFound

@@ -9,8 +9,8 @@ from litestar import get
 from litestar.params import Parameter
 from msgspec import Struct
 
-from app.api.call import Call
-from app.api.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.call import Call
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
 from app.api.records import details_of, wanted_by
 from app.node import Node
 from domain.thread.events import ThreadCreated, ThreadRenamed

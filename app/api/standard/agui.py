@@ -7,16 +7,16 @@ from uuid import UUID
 
 from litestar import Response, Router, post
 
-from app.api.call import USER, Call
+from app.api.http.call import USER, Call
 from app.api.standard import intake
 from app.api.standard.models import agent_named
 from app.api.standard.relay import MAX_BODY_BYTES, encoded, event_stream, relayed
 from app.log.follow import Follower
 from app.log.stream import Stream
-from domain.access import owned
 from domain.errors import Conflict, Invalid, NotFound
 from domain.standard.agui_events import AguiRun
 from domain.standard.agui_input import ResumeEntry, RunAgentInput
+from domain.thread.access import owned
 from domain.thread.events import ExitReason, RequestClosed, RunStarted, Trigger
 from domain.thread.frames import Place
 from domain.thread.state import Thread

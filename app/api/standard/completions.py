@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 
 from litestar import Response, Router, post
 
-from app.api.call import USER, Call
+from app.api.http.call import USER, Call
 from app.api.standard import intake, models
 from app.api.standard.continuation import continued_thread
 from app.api.standard.relay import MAX_BODY_BYTES, encoded, event_stream, relayed

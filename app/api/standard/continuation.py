@@ -4,7 +4,7 @@ A run is started with its conversation's digest as the idempotency key, which is
 no index of conversations to keep, and none to erase.
 """
 
-from app.api.call import Call
+from app.api.http.call import Call
 from app.log.stream import Stream
 from domain.standard.completions import Completion
 from domain.standard.conversation import Conversation

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from uuid import UUID, uuid4
 
-from app.api.call import Call
-from app.api.threads import command
+from app.api.http.call import Call
+from app.api.threads.threads import command
 from app.log.change import Change
 from app.log.log import PAGE
 from app.log.stream import Stream
 from app.runtime.chat import Say
 from app.runtime.runner import Started
 from app.runtime.steps import apply
-from domain.access import owned
 from domain.standard.conversation import Conversation, FollowClient, ImportMessages, Said
+from domain.thread.access import owned
 from domain.thread.events import ThreadCreated
 from domain.thread.state import Thread
 

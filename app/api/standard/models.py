@@ -5,11 +5,11 @@ from uuid import UUID
 from litestar import get
 from msgspec import Struct
 
-from app.api.call import Call
-from domain.agents import Agent
+from app.api.http.call import Call
+from domain.agents.agent import Agent
 from domain.configuration import Item
 from domain.errors import NotFound
-from domain.permissions import Permission
+from domain.identity.permissions import Permission
 
 DEFAULT = "lobster"
 """The caller's default agent, or none."""

@@ -10,9 +10,9 @@ from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Send
 from msgspec import json
 
-from app.api.call import Call
-from app.api.sse import HEADERS, Streamed
-from app.log.database import CONNECTION_ERRORS
+from app.api.http.call import Call
+from app.api.http.sse import HEADERS, Streamed
+from app.database.connections import CONNECTION_ERRORS
 from app.log.follow import Follower
 from app.log.stream import Stream
 from domain.errors import Refusal

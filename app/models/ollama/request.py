@@ -6,7 +6,7 @@ from msgspec import Raw
 
 from app.models.adapter import Json, ToolSpec
 from app.models.openai.request import tools_and_system
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage
 
 

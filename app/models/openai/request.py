@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.models.adapter import Json, ToolSpec
-from domain.models import Model
+from domain.models.profiles import Model
 from domain.thread.events import ToolCall
 from domain.thread.history import AssistantMessage, Message, ToolMessage, UserMessage
 

@@ -21,8 +21,8 @@ from app.tools.mcp import bodies, content
 from app.tools.mcp.bodies import MAX_MESSAGE_BYTES
 from app.tools.mcp.replies import Reply, SessionLost, Unreachable
 from app.tools.tool import NoAnswer
-from domain.mcp_servers import McpServer
-from domain.mcp_tools import MAX_DEFINITION_BYTES, MAX_TOOLS, RESOURCES, Definition
+from domain.tools.mcp_servers import McpServer
+from domain.tools.mcp_tools import MAX_DEFINITION_BYTES, MAX_TOOLS, RESOURCES, Definition
 
 LIST_TIMEOUT_S = 10
 _CLOSE_TIMEOUT_S = 10

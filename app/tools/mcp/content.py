@@ -10,7 +10,7 @@ from mcp import types
 from msgspec import DecodeError, json
 
 from app.tools.mcp.replies import File, Reply
-from domain.mcp_tools import Definition
+from domain.tools.mcp_tools import Definition
 
 
 def definition_of(tool: types.Tool) -> Definition:

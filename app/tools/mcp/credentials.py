@@ -5,11 +5,11 @@ from uuid import UUID
 
 from msgspec import json
 
-from app.log.configuration import Catalogue
-from app.log.editor import Edit
+from app.configuration.catalogue import Catalogue
+from app.configuration.editor import Edit
 from app.log.log import Log
 from domain.configuration import Item
-from domain.mcp_servers import McpCredential, McpServer
+from domain.tools.mcp_servers import McpCredential, McpServer
 
 
 class Held(NamedTuple):

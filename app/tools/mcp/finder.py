@@ -10,7 +10,7 @@ from msgspec import Meta, json
 
 from app.tools.tool import Context, Result, Tool, tool
 from domain.errors import Invalid
-from domain.terms import MAX_QUERY_CHARACTERS, terms_of
+from domain.search.terms import MAX_QUERY_CHARACTERS, terms_of
 from domain.thread.events import Risk
 
 _MAX_FOUND = 8

@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from app.tasks import Tasks
 from app.tools.mcp.replies import Unreachable
-from domain.mcp_servers import McpServer
-from domain.mcp_tools import Definition
+from domain.tools.mcp_servers import McpServer
+from domain.tools.mcp_tools import Definition
 
 if TYPE_CHECKING:
     from app.tools.mcp.connection import Connection

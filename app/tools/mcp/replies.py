@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from app.tools.tool import Context, Result
 from domain.errors import Invalid, Refusal
-from domain.requests import Image
+from domain.models.requests import Image
 
 MAX_CHARACTERS = 1_000_000
 MAX_FILES = 8

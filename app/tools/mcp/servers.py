@@ -8,7 +8,7 @@ from uuid import UUID
 
 from msgspec import to_builtins
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.log.log import Log
 from app.tools.mcp.credentials import Credentials
 from app.tools.mcp.link import CHECK_INTERVAL_S, FAILURES_TO_OPEN, Commands, Health, Link
@@ -16,9 +16,9 @@ from app.tools.mcp.replies import SessionLost, Unreachable, result_of
 from app.tools.tool import Context, Result
 from domain.configuration import Item
 from domain.errors import Conflict, Forbidden, Unavailable
-from domain.mcp_servers import McpServer
-from domain.mcp_tools import Definition, McpToolset, toolset_id
-from domain.users import User
+from domain.identity.users import User
+from domain.tools.mcp_servers import McpServer
+from domain.tools.mcp_tools import Definition, McpToolset, toolset_id
 
 _SHORTEST_SECRET = 12
 

@@ -6,17 +6,17 @@ from uuid import UUID
 
 from cachetools import LRUCache
 
-from app.log.configuration import Catalogue
+from app.configuration.catalogue import Catalogue
 from app.models.adapter import ToolSpec
 from app.tools.mcp import finder
 from app.tools.mcp.servers import McpServers
 from app.tools.registry import Audience, Registry
 from app.tools.tool import Tool
 from domain.configuration import Item
-from domain.mcp_servers import McpServer
-from domain.mcp_tools import Definition
 from domain.thread.events import Risk
-from domain.tools import ToolPolicy
+from domain.tools.mcp_servers import McpServer
+from domain.tools.mcp_tools import Definition
+from domain.tools.policy import ToolPolicy
 
 MAX_LISTED = 40
 """With more tools than this, a run is given the two fixed ones instead."""

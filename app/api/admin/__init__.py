@@ -1,0 +1,36 @@
+"""What administrators manage. No route here shows a conversation."""
+
+from litestar import Router
+
+from app.api.admin import (
+    diagnostics,
+    erasure,
+    mcp_servers,
+    metadata,
+    models,
+    people,
+    sandbox,
+    tools,
+    transfer,
+    web_search,
+)
+from app.api.configuration import Resource
+from app.api.http.call import ADMIN
+from domain.models.profiles import Model
+from domain.settings import Settings
+
+_core = Router(
+    "/admin",
+    route_handlers=[
+        Resource(Model).router("/models"),
+        models.router,
+        Resource(Settings).router("/settings"),
+        people.router,
+        transfer.router,
+        erasure.router,
+        metadata.router,
+    ],
+    opt=ADMIN,
+    tags=["Administration"],
+)
+routers = [_core, tools.router, mcp_servers.router, sandbox.router, web_search.router, diagnostics.router]

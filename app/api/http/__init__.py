@@ -1,0 +1,1 @@
+"""What all routes share. Nothing here is a route."""

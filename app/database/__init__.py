@@ -1,0 +1,1 @@
+"""Reaching PostgreSQL, and making it ready."""

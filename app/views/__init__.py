@@ -1,0 +1,1 @@
+"""Keeps the tables of `projections` up with the log."""

@@ -1,0 +1,1 @@
+"""Agents, and the words and skills that they are given."""

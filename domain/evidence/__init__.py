@@ -1,0 +1,1 @@
+"""What proves that the log is whole. See docs/evidence.md."""

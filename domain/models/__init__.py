@@ -1,0 +1,1 @@
+"""Language models: which one is called, with what, and at what cost."""

@@ -1,0 +1,1 @@
+"""Search terms, and the keyed hashes that stand for them."""

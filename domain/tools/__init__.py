@@ -1,0 +1,1 @@
+"""What administrators decide about tools and the services behind them."""
