@@ -1,28 +1,28 @@
-"""Audit entries that belong to no other stream, such as a sign-in or an auditor's read."""
+"""What the audit log keeps of an action."""
 
-from typing import NamedTuple
 from uuid import UUID
+
+from msgspec import Struct
 
 from domain.events import Code, Event
 
-_MAX_CHARACTERS = 300
+
+class Trace(Struct, frozen=True, gc=False, array_like=True):
+    """Where a request came from, as JSON. If it was a person's, it is sealed with their key, and erased with them."""
+
+    person_id: UUID | None = None
+    data: bytes = b"{}"
 
 
-class Origin(NamedTuple):
-    """Where a request came from. It is empty for what the server does unasked, and for commands."""
-
-    address: str = ""
-    user_agent: str = ""
-    signed_in_with: str = ""
-
-    @property
-    def details(self) -> dict[str, str]:
-        return {name: text[:_MAX_CHARACTERS] for name, text in self._asdict().items() if text}
+class Audited(Event, frozen=True, kw_only=True):
+    trace: Trace = Trace()
+    details: dict[str, str] = {}
 
 
-class ActionAudited(Event, frozen=True):
+class ActionAudited(Audited, frozen=True):
+    """An entry that belongs to no other stream, such as a sign-in or an auditor's read."""
+
     topic = "action.audited.v1"
 
     action: Code
     resource_id: UUID | None
-    details: dict[str, str] = {}

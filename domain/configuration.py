@@ -11,8 +11,9 @@ from uuid import UUID
 
 from msgspec import Meta, Struct, ValidationError, convert, json, to_builtins
 
+from domain.audit import Audited
 from domain.errors import Conflict, Invalid
-from domain.events import Code, Event, Record
+from domain.events import Code, Record
 
 Name = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"^(?=.*\S)[^\x00-\x1f\x7f-\x9f\u2028\u2029]*$(?!\n)")]
 """One line that is not blank. Python's `$` alone would let a final line feed pass."""
@@ -70,7 +71,7 @@ class Item(Struct, Generic[C_co], frozen=True):
     value: C_co
 
 
-class ConfigurationSaved(Event, frozen=True):
+class ConfigurationSaved(Audited, frozen=True):
     topic = "configuration.saved.v1"
 
     kind: Code
@@ -78,15 +79,12 @@ class ConfigurationSaved(Event, frozen=True):
     value: dict[str, Any] = {}
     held_secrets: tuple[Code, ...] = ()
     flagged: bool = False
-    details: dict[str, str] = {}
-    """For the audit log: where the change came from, and what it changed."""
 
 
-class ConfigurationRemoved(Event, frozen=True):
+class ConfigurationRemoved(Audited, frozen=True):
     topic = "configuration.removed.v1"
 
     kind: Code
-    details: dict[str, str] = {}
 
 
 def evolve(_: ConfigurationSaved | None, record: Record) -> ConfigurationSaved | None:

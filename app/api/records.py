@@ -3,7 +3,7 @@
 Fields and filters are the view's columns, so a new column needs nothing here.
 """
 
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any, NamedTuple
 from uuid import UUID
@@ -16,7 +16,9 @@ from msgspec import Meta, Struct, ValidationError, convert, defstruct, structs
 from app.api.http.call import Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
 from app.api.http.spreadsheet import csv_file
+from app.log.log import Log
 from domain.errors import Invalid
+from domain.events import Event
 from projections.records import Records
 from projections.tables import Page, Window
 
@@ -33,8 +35,9 @@ class Content(NamedTuple):
 
     stream_column: str
     fields: Mapping[str, Any]
-    read: Callable[[Any], Mapping[str, Any]] | None = None
-    """By default, the event's fields of the same names."""
+
+    async def read(self, log: Log, events: Sequence[Event]) -> list[dict[str, Any]]:
+        return [{name: getattr(event, name) for name in self.fields} for event in events]
 
 
 class Listing:
@@ -64,14 +67,9 @@ class Listing:
         page = await self._records.page(await call.node.views.settled(), wanted, window)
         if not (content := self._content):
             return page.map(lambda row: shaped(self.shown, row))
-        stored = await call.node.log.pick((row[content.stream_column], row["version"]) for row in page.items)
-
-        def with_content(row: Any) -> Any:
-            event = stored[row[content.stream_column], row["version"]].record.event
-            fields = content.read(event) if content.read else {name: getattr(event, name) for name in content.fields}
-            return shaped(self.shown, row, **fields)
-
-        return page.map(with_content)
+        events = await call.node.log.events((row[content.stream_column], row["version"]) for row in page.items)
+        contents = iter(await content.read(call.node.log, events))
+        return page.map(lambda row: shaped(self.shown, row, **next(contents)))
 
     async def _all(self, call: Call, wanted: Mapping[str, Any]) -> AsyncIterator[list[tuple[Any, ...]]]:
         cursor = None

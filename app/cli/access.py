@@ -3,9 +3,8 @@
 import click
 
 from app.environment import Environment
-from app.log.audit import origin
+from app.log.origin import Origin, origin
 from app.node import open_node
-from domain.audit import Origin
 from domain.configuration import parsed
 from domain.identity.users import User
 

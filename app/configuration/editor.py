@@ -9,9 +9,9 @@ from uuid import UUID
 
 from msgspec import convert
 
-from app.log.audit import origin
 from app.log.change import Change
 from app.log.log import Log
+from app.log.origin import origin
 from app.log.repository import Repository
 from domain import configuration, names
 from domain.configuration import Configuration, ConfigurationRemoved, ConfigurationSaved, Item, Occasion
@@ -91,7 +91,7 @@ def _edit(edit: Edit, change: Change[ConfigurationSaved]) -> tuple[Configuration
     configuration.check_version(change.version, edit.expected_version)
     before = convert(saved.value, kind) if saved else None
     if edit.fields is None:
-        change.add(ConfigurationRemoved(kind.kind, origin.get().details))
+        change.add(ConfigurationRemoved(kind.kind, trace=origin.get().trace()))
         change.secrets = dict.fromkeys(kind.secret_fields)
         return before, None
 
@@ -106,8 +106,10 @@ def _edit(edit: Edit, change: Change[ConfigurationSaved]) -> tuple[Configuration
     changed = configuration.differences(old, new) | {name: "set" if secrets[name] else "removed" for name in secrets}
     if changed or not before:
         held = tuple(map(Code, sorted(kept.union(filter(secrets.get, secrets)))))
-        details = origin.get().details | {f"changed.{name}": text for name, text in changed.items()}
-        flagged = after.is_flagged(before, frozenset(changed))
-        change.add(ConfigurationSaved(kind.kind, tuple(map(Code, secrets)), new, held, flagged, details))
+        details = {f"changed.{name}": text for name, text in changed.items()}
+        trace, flagged = origin.get().trace(), after.is_flagged(before, frozenset(changed))
+        change.add(
+            ConfigurationSaved(kind.kind, tuple(map(Code, secrets)), new, held, flagged, trace=trace, details=details)
+        )
         change.secrets = secrets
     return before, after

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 from uuid import UUID
 
+from eventsourcing.persistence import Cipher
+
 from app.configuration.catalogue import Catalogue
 from app.identity.bearers import Bearer
 from app.identity.sessions import Sessions
 from domain.configuration import Item
-from domain.errors import Unauthenticated
+from domain.errors import NotFound, Unauthenticated
 from domain.identity.permissions import Permission
 from domain.identity.providers import PROVIDER_KINDS, IdentityProvider
 from domain.identity.users import User
@@ -26,6 +28,13 @@ class Gate(NamedTuple):
                 if user and current and (fresh or not wanted or wanted in self.permissions(user, bearer)):
                     return user
         raise sign_in_required()
+
+    async def person(self, user_id: UUID) -> tuple[UUID, Cipher] | None:
+        """For an `Origin`. None if the account is erased."""
+        try:
+            return user_id, await self.catalogue.cipher(user_id)
+        except NotFound:
+            return None
 
     def permissions(self, user: Item[User], bearer: Bearer) -> frozenset[Permission]:
         held = self.catalogue.permissions(user.value)

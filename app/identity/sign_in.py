@@ -12,7 +12,8 @@ from app.identity import ldap, passwords
 from app.identity.gate import Gate, sign_in_required
 from app.identity.linked_accounts import LinkedAccounts
 from app.identity.sessions import Replayed, Tokens
-from app.log.audit import Audit, origin
+from app.log.audit import Audit
+from app.log.origin import origin
 from app.rates import Rate
 from domain import names
 from domain.configuration import Item
@@ -93,7 +94,8 @@ class SignIn:
         return await passwords.matches(password, stored)
 
     async def _open(self, user: Item[User], method: str) -> Tokens:
-        await self._audit.record(user.id, "user.signed_in", user.id, signed_in_with=method)
+        origin.set(origin.get()._replace(signed_in_with=method, person=await self._gate.person(user.id)))
+        await self._audit.record(user.id, "user.signed_in", user.id)
         lifetime = timedelta(hours=self._catalogue.security.session_hours)
         return self._tokens(await self._sessions.open(user, method, lifetime))
 
@@ -101,6 +103,8 @@ class SignIn:
         return self._sessions.tokens(session, timedelta(minutes=self._catalogue.security.access_token_minutes))
 
     async def _fail(self, error: Refusal, resource_id: UUID | None) -> NoReturn:
+        if resource_id and await self._catalogue.get(User, resource_id):
+            origin.set(origin.get()._replace(person=await self._gate.person(resource_id)))
         await self._audit.record(None, "user.sign_in_failed", resource_id, reason=error.code)
         raise error
 

@@ -1,17 +1,14 @@
 """Writes audit entries that belong to no other stream. Each process has its own, so nodes never conflict."""
 
-from contextvars import ContextVar
 from typing import Any
 from uuid import UUID, uuid4
 
 from app.log.change import Change
 from app.log.log import Log
+from app.log.origin import origin
 from app.log.repository import Repository
-from domain.audit import ActionAudited, Origin
+from domain.audit import ActionAudited
 from domain.events import Code
-
-origin: ContextVar[Origin] = ContextVar("origin", default=Origin())  # noqa: B039 - it is immutable
-"""Set for each request, so that no entry can forget to say where it came from."""
 
 
 class Audit:
@@ -29,4 +26,4 @@ class Audit:
 
 
 def _entry(action: str, resource_id: UUID | None, details: dict[str, str]) -> ActionAudited:
-    return ActionAudited(Code(action), resource_id, origin.get().details | details)
+    return ActionAudited(Code(action), resource_id, trace=origin.get().trace(), details=details)

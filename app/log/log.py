@@ -8,7 +8,7 @@ from app.log.keys import Keys
 from app.log.mapper import KEYLESS, EventMapper
 from app.log.writer import Writer
 from app.tasks import Tasks
-from domain.events import Record
+from domain.events import Event, Record
 from projections.tables import Pool
 
 PAGE = 500
@@ -63,6 +63,11 @@ class Log:
             (id, version): Stored(mappers[id].read(id, version, topic, state), digest, wrapped is not None)
             for id, version, topic, state, digest, wrapped in rows
         }
+
+    async def events(self, pointers: Iterable[tuple[UUID, int]]) -> list[Event]:
+        """As `pick`, in the order of the pointers."""
+        stored = await self.pick(wanted := list(pointers))
+        return [stored[pointer].record.event for pointer in wanted]
 
     def mapper(self, stream_id: UUID, wrapped_key: bytes | None) -> EventMapper:
         return EventMapper(self.keys.master.unwrap(stream_id, wrapped_key)) if wrapped_key else KEYLESS

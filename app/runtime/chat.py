@@ -5,8 +5,8 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from app.configuration.catalogue import Catalogue
-from app.log.audit import origin
 from app.log.change import Change
+from app.log.origin import origin
 from app.log.stream import Stream
 from app.runtime.loop import Loop
 from app.runtime.runner import Opening, Runner, Started

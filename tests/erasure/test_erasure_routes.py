@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from tests.support.model import use
 from tests.support.postgres import query
-from tests.support.server import PASSWORD
+from tests.support.server import Client, PASSWORD
 from tests.support.skills import manifest
 
 ASKED = {"reason": "asked"}
@@ -95,6 +95,25 @@ def test_erasing_a_person_takes_all_that_they_own_and_leaves_their_usage(server,
     assert server.admin.create("/admin/users", username=user.username, password=PASSWORD) != user.id
     assert server.admin.ok("POST", f"/admin/users/{user.id}/erase", json=ASKED)["erased"] == []
     assert server.run("verify", "--views").returncode == 0
+
+
+def test_where_a_person_came_from_is_erased_with_them_and_what_they_did_stays(server, auditor):
+    person = server.new_account("admin")
+    Client(server).post("/auth/login", json={"username": person.username, "password": "a wrong one"})
+    person.create("/admin/departments", name=person.username)
+    assert person.refused("GET", "/audit/log")[0] == 403
+
+    def trail():
+        entries = auditor.all("/audit/log", actor_id=person.id)
+        entries += auditor.all("/audit/log", resource_id=person.id, action="user.sign_in_failed")
+        return {entry["action"]: entry["details"] for entry in entries}
+
+    before = trail()
+    assert before.keys() == {"user.signed_in", "user.sign_in_failed", "department.created", "request.refused"}
+    assert {details["address"] for details in before.values()} == {"127.0.0.1"}
+    server.admin.ok("POST", f"/admin/users/{person.id}/erase", json=ASKED)
+    personal = {"address", "user_agent", "signed_in_with"}
+    assert trail() == {action: {name: was[name] for name in was.keys() - personal} for action, was in before.items()}
 
 
 def test_erasing_a_person_cannot_get_round_the_rules_for_accounts(server, user):

@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
 from uuid import UUID
 
 from litestar import Router, delete, get, put
@@ -11,6 +10,7 @@ from msgspec import Struct
 from app.api.http.call import AUDITOR, Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
 from app.log.change import Change
+from app.log.origin import details_of
 from domain.identity.authority import CONSENT_LIFETIME, Authority, ConsentSet
 from domain.identity.permissions import Permission
 from projections import audit_log
@@ -47,10 +47,9 @@ async def list_flagged_changes(
     node = request.node
     await node.audit.record(request.user.id, "audit.flagged_read", None)
     page = await audit_log.flagged(await node.views.settled(), window(limit, cursor))
-    stored: Any = await node.log.pick((row["stream_id"], row["version"]) for row in page.items)
-    return page.map(
-        lambda row: shaped(FlaggedChange, row, details=stored[row["stream_id"], row["version"]].record.event.details)
-    )
+    events = await node.log.events((row["stream_id"], row["version"]) for row in page.items)
+    details = iter(await details_of(node.log, events))
+    return page.map(lambda row: shaped(FlaggedChange, row, details=next(details)))
 
 
 @get("/api-calls")

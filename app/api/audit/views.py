@@ -1,9 +1,21 @@
 """The views that auditors list and export."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from app.api.records import Content, Listing
+from app.log.log import Log
+from app.log.origin import details_of
+from domain.events import Event
 from projections import records
 
-_DETAILS = Content("stream_id", {"details": dict[str, str]}, lambda event: {"details": getattr(event, "details", {})})
+
+class _Details(Content):
+    async def read(self, log: Log, events: Sequence[Event]) -> list[dict[str, Any]]:
+        return [{"details": details} for details in await details_of(log, events)]
+
+
+_DETAILS = _Details("stream_id", {"details": dict[str, str]})
 _QUESTION = Content("thread_id", {"prompt": str, "arguments": str})
 
 CALLS = Listing("calls", records.MODEL_CALLS)

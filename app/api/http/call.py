@@ -10,10 +10,9 @@ from litestar.handlers import BaseRouteHandler
 from app.api.http.sse import OpenStreams
 from app.identity.bearers import Bearer
 from app.identity.gate import sign_in_required
-from app.log.audit import origin
+from app.log.origin import Origin, origin
 from app.log.stream import Stream
 from app.node import Node
-from domain.audit import Origin
 from domain.configuration import Item
 from domain.errors import Forbidden, NotFound, Unavailable
 from domain.identity.permissions import Permission, require
@@ -109,7 +108,7 @@ async def guard(call: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHand
     token = _token(call)
     if not (token and (bearer := call.node.identity.sessions.bearers.read(token))):
         raise sign_in_required()
-    origin.set(Origin(call.address, user_agent, bearer.method))
+    origin.set(Origin(call.address, user_agent, bearer.method, await call.node.identity.gate.person(bearer.user_id)))
     call.scope["auth"] = bearer
     await call.check_access()
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from litestar.types import Scope
 
 from app.database.connections import CONNECTION_ERRORS
-from app.log.audit import origin
+from app.log.origin import origin
 from app.node import Node
 from domain.errors import Conflict, Forbidden, Refusal
 
