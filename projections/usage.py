@@ -64,19 +64,19 @@ def project(record: Record, position: int) -> Iterator[Row]:
                 output_tokens=event.usage.output_tokens,
                 cached_tokens=event.usage.cached_tokens,
                 timed_calls=int(timed),
-                first_token_ms=timed and (event.first_token_ms or event.duration_ms),
-                duration_ms=timed and event.duration_ms,
+                first_token_ms=(event.first_token_ms or event.duration_ms) if timed else None,
+                duration_ms=event.duration_ms if timed else None,
             )
 
 
 def _row(terms: Tariff | Charge, **figures: int | None) -> Row:
     return TABLE.row(
-        day=terms.at.date(),
+        day=terms.day,
         user_id=terms.payer.user_id,
         department_id=terms.payer.department_id or _NONE,
         agent_id=terms.payer.agent_id or _NONE,
         model_id=terms.model_id,
-        **{name: figures.get(name) or 0 for name in (*_COUNTS, "cost")},
+        **figures,
     )
 
 

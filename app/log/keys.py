@@ -9,12 +9,11 @@ from base64 import b64decode, b64encode
 from pathlib import Path
 from uuid import UUID
 
-from eventsourcing.cryptography import AESCipher
 from eventsourcing.persistence import Cipher
-from eventsourcing.utils import Environment
 
 from app.content.disk import write_durably
 from app.errors import SetupError
+from app.log.cipher import KeyCipher
 from projections.tables import Connection
 
 KEY_ID_BYTES = 8
@@ -32,7 +31,7 @@ class MasterKey:
         """The key that wraps from now on. `open_keys` makes it the one that wraps the root key."""
 
     def reload(self) -> None:
-        self._ciphers = self._ciphers | {key_id: _cipher(key) for key_id, key in read_key_file(self.path).items()}
+        self._ciphers = self._ciphers | {key_id: KeyCipher(key) for key_id, key in read_key_file(self.path).items()}
 
     def wrap(self, plain: bytes) -> bytes:
         key_id = self.current_id
@@ -60,14 +59,14 @@ class MasterKey:
 
     def new_stream_key(self, stream_id: UUID) -> tuple[Cipher, bytes]:
         key = new_key()
-        return _cipher(key), self.wrap(stream_id.bytes + key)
+        return KeyCipher(key), self.wrap(stream_id.bytes + key)
 
     def unwrap(self, stream_id: UUID, wrapped: bytes) -> Cipher:
         # The cipher takes no associated data, so the owner's id is sealed beside the key.
         plain = self.open(wrapped)
         if plain[:-_KEY_BYTES] != stream_id.bytes:
             raise ValueError("the key is another stream's")
-        return _cipher(plain[-_KEY_BYTES:])
+        return KeyCipher(plain[-_KEY_BYTES:])
 
 
 class Keys:
@@ -128,7 +127,3 @@ def key_file(*keys: bytes) -> bytes:
 def _create(path: Path) -> None:
     if not path.exists():
         write_durably(path, key_file(new_key()))
-
-
-def _cipher(key: bytes) -> Cipher:
-    return AESCipher(Environment(env={AESCipher.CIPHER_KEY: b64encode(key).decode()}))

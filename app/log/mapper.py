@@ -1,7 +1,7 @@
 """Converts between records and the rows of `events`, sealing every field that could hold free text."""
 
 import os
-from datetime import datetime
+from datetime import date, datetime
 from enum import Enum
 from hashlib import sha256
 from types import NoneType, UnionType
@@ -9,13 +9,14 @@ from typing import Any, Literal, Union, get_args, get_origin
 from uuid import UUID
 
 from eventsourcing.persistence import Cipher, Mapper, StoredEvent, Transcoder
-from msgspec import Struct, json, structs
+from msgspec import NODEFAULT, Struct, json, structs
 
 from app.log.chain import SALT_BYTES, State, parts_of
 from domain.events import Code, Event, Record
 from domain.topics import EVENT_TYPES
 
-_CLEAR_TYPES = (UUID, int, float, bool, datetime, NoneType, Code, Ellipsis)
+_CLEAR_TYPES = (UUID, int, float, bool, date, datetime, NoneType, Code, Ellipsis)
+_EMPTY: tuple[object, ...] = (None, 0, "", (), {})
 
 
 def _is_clear(annotation: Any) -> bool:
@@ -30,7 +31,7 @@ def _is_clear(annotation: Any) -> bool:
 
 class _Stamp(Struct, gc=False):
     at: datetime
-    actor_id: UUID | None
+    actor_id: UUID | None = None
 
 
 class Layout:
@@ -40,9 +41,18 @@ class Layout:
         fields = structs.fields(kind)
         self.clear = [field.name for field in fields if _is_clear(field.type)]
         self.sealed = [field.name for field in fields if field.name not in self.clear]
+        self.empty = {field.name: default for field in fields if (default := _default(field)) in _EMPTY}
+        """The fields that are left out when they are empty, and what they then read as."""
         self.decode = json.Decoder(kind).decode
         assert not any(field.required for field in fields if field.name in self.sealed), kind
         assert not set(_Stamp.__struct_fields__) & set(kind.__struct_fields__), kind
+
+    def values(self, event: Event, names: list[str]) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(event, name)) != self.empty.get(name, NODEFAULT)}
+
+
+def _default(field: structs.FieldInfo) -> Any:
+    return field.default if field.default_factory is NODEFAULT else field.default_factory()
 
 
 LAYOUTS = {kind.topic: Layout(kind) for kind in EVENT_TYPES}
@@ -67,12 +77,11 @@ class EventMapper(Mapper[UUID]):
     def to_stored_event(self, domain_event: Record) -> StoredEvent:  # type: ignore[override]
         record, event = domain_event, domain_event.event
         layout = LAYOUTS[event.topic]
-        stamp = {"at": record.at, "actor_id": record.actor_id}
-        clear = self.transcoder.encode(stamp | {name: getattr(event, name) for name in layout.clear})
-        if layout.sealed:
+        stamp = {"at": record.at, "actor_id": record.actor_id} if record.actor_id else {"at": record.at}
+        clear = self.transcoder.encode(stamp | layout.values(event, layout.clear))
+        if sealed := layout.values(event, layout.sealed):
             assert self.cipher, "an erased stream takes no content"
-            content = self.transcoder.encode({name: getattr(event, name) for name in layout.sealed})
-            salted = os.urandom(SALT_BYTES) + content
+            salted = os.urandom(SALT_BYTES) + self.transcoder.encode(sealed)
             state = State(clear, sha256(salted).digest(), self.cipher.encrypt(salted))
         else:
             state = State(clear)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
@@ -26,17 +27,15 @@ _decode_piece = json.Decoder(Piece).decode
 
 # One statement, so that the events, the draft and the key come from one snapshot.
 _READ = """
-with new as (
-    select originator_version, topic, state, hash from events
-    where originator_id = $1 and originator_version > $2 order by originator_version limit $4
-)
-select
-    array(select (originator_version, topic, state, hash) from new order by originator_version),
-    array(
-        select sealed from drafts where originator_id = $1 and (start >= $3 or exists (select from new))
-        order by start
-    ),
+select versions, topics, states,
+    (select hash from events where originator_id = $1 and originator_version = versions[cardinality(versions)]),
+    array(select sealed from drafts where originator_id = $1 and (start >= $3 or versions is not null) order by start),
     (select wrapped from stream_keys where originator_id = $1)
+from (
+    select array_agg(originator_version) as versions, array_agg(topic) as topics, array_agg(state) as states from (
+        select * from events where originator_id = $1 and originator_version > $2 order by originator_version limit $4
+    ) as page
+) as new
 """
 
 
@@ -168,24 +167,23 @@ class Stream(Generic[S]):
         assert found is not None
         if self.head != head:
             return False
-        rows, sealed_pieces, wrapped_key = found
-        if not rows and not sealed_pieces:
+        versions, topics, states, digest, sealed_pieces, wrapped_key = found
+        if not versions and not sealed_pieces:
             return True
         mapper = self.mapper if self.mapper.cipher and wrapped_key else self.log.mapper(self.id, wrapped_key)
-        records = [mapper.read(self.id, version, topic, state) for version, topic, state, _ in rows]
+        records = list(map(mapper.read, repeat(self.id), versions, topics, states)) if versions else []
         state = self.state
         for record in records:
             state = self.evolve(state, record)
             if state is None and record.originator_version == 1:  # the id is that of another kind of stream
                 return True
         self.state, self.mapper = state, mapper
-        whole = len(rows) < PAGE
+        whole = len(records) < PAGE
         pieces = [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces] if whole else []
-        version, digest = head.version, head.hash
-        if rows:
-            version, digest, self.draft = rows[-1][0], rows[-1][3], []
-            self.stored_bytes += sum(len(row[2]) for row in rows)
-        self._advance(version, digest, records, pieces)
+        if records:
+            head, self.draft = Head(versions[-1], digest), []
+            self.stored_bytes += sum(map(len, states))
+        self._advance(head.version, head.hash, records, pieces)
         return whole
 
     def _advance(self, version: int, digest: bytes | None, records: list[Record], pieces: list[Piece]) -> None:

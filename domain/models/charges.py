@@ -1,19 +1,19 @@
 """What a model call costs, and who pays. All of it is in the clear part of events, so it outlasts erasure."""
 
-from datetime import datetime
+from datetime import date
 from decimal import Decimal
 from uuid import UUID
 
 from msgspec import Struct
 
 
-class Payer(Struct, frozen=True, gc=False):
+class Payer(Struct, frozen=True, gc=False, omit_defaults=True):
     user_id: UUID
     department_id: UUID | None = None
     agent_id: UUID | None = None
 
 
-class Prices(Struct, frozen=True, gc=False, array_like=True):
+class Prices(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
     """For a million tokens. Cached input without a price of its own costs as much as other input."""
 
     input: float | None = None
@@ -32,7 +32,7 @@ class Tariff(Struct, frozen=True, gc=False):
 
     payer: Payer
     model_id: UUID
-    at: datetime
+    day: date
     """In the server's time zone, whose calendar budgets and usage follow."""
     prices: Prices
     input_estimate: int
@@ -41,7 +41,7 @@ class Tariff(Struct, frozen=True, gc=False):
 class Charge(Struct, frozen=True, gc=False):
     payer: Payer
     model_id: UUID
-    at: datetime
+    day: date
     tokens: int
     """What counts against budgets: input and output, as reported or else as estimated."""
     cost: int

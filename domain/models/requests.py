@@ -12,13 +12,13 @@ from msgspec import Raw, Struct
 from domain.events import Code, Event, Record
 
 
-class Fresh(Struct, frozen=True, gc=False, tag="fresh"):
+class Fresh(Struct, frozen=True, gc=False, array_like=True, tag="fresh"):
     """Text that no earlier request held."""
 
     text: str
 
 
-class Earlier(Struct, frozen=True, gc=False, tag="earlier"):
+class Earlier(Struct, frozen=True, gc=False, array_like=True, tag="earlier"):
     """A range of bytes of the request that this thread recorded at `version`."""
 
     version: int
@@ -26,7 +26,7 @@ class Earlier(Struct, frozen=True, gc=False, tag="earlier"):
     size: int
 
 
-class Shared(Struct, frozen=True, gc=False, tag="shared"):
+class Shared(Struct, frozen=True, gc=False, array_like=True, tag="shared"):
     """A head that many threads use, stored once in a stream of its own."""
 
     head_id: UUID

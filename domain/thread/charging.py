@@ -20,4 +20,4 @@ def charged(answer: ModelAnswered, tariff: Tariff | None, *, served: bool = True
         texts = [part.text for part in answer.parts] + [call.arguments for call in answer.tool_calls]
         written = max(written, ceil(USUAL_DENSITY * sum(len(text.encode()) for text in texts)))
     cost = tariff.prices.cost(read, written, usage.cached_tokens or 0) if served else 0
-    return replace(answer, charge=Charge(tariff.payer, tariff.model_id, tariff.at, read + written, cost))
+    return replace(answer, charge=Charge(tariff.payer, tariff.model_id, tariff.day, read + written, cost))

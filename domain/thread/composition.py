@@ -47,6 +47,11 @@ class Conversation(Struct, frozen=True, gc=False):
     def empty(cls, envelope: Envelope) -> "Conversation":
         return cls(envelope, b"", sha256(), sha256(envelope.head))
 
+    @property
+    def digest(self) -> str:
+        """It only tells two renderings apart, for which 96 bits are plenty."""
+        return self.alone.hexdigest()[:24]
+
     def extended(self, more: Sequence[Message], pictures: Pictures) -> "Conversation":
         if not more:
             return self
@@ -89,12 +94,12 @@ def compose(envelope: Envelope, history: History, pictures: Pictures, previous: 
     recorded = 0
     mark = latest(before)
     digest = mark.digest if isinstance(mark, Sent) else None
-    if previous and previous.envelope == envelope and previous.conversation.alone.hexdigest() == digest:
+    if previous and previous.envelope == envelope and previous.conversation.digest == digest:
         sent = previous.conversation
     else:
         sent = Conversation.empty(envelope).extended(messages(before), pictures)
     # The digests differ if a changed profile, or newer code, renders the old messages in another way.
-    if isinstance(mark, Sent) and sent.alone.hexdigest() == digest:
+    if isinstance(mark, Sent) and sent.digest == digest:
         segments.append(mark.conversation)
         recorded = len(sent.data)
     conversation = sent.extended(unsent, pictures)

@@ -159,7 +159,7 @@ class Attachment(Struct, frozen=True, gc=False):
     image: Image | None = None
 
 
-class Usage(Struct, frozen=True, gc=False):
+class Usage(Struct, frozen=True, gc=False, omit_defaults=True):
     """Tokens as the provider counted them. Cached ones are part of the input."""
 
     input_tokens: int | None = None
@@ -256,7 +256,7 @@ class RunStarted(Event, frozen=True):
     trigger: Trigger
     node: int
     user_id: UUID
-    department_id: UUID | None
+    department_id: UUID | None = None
     idempotency_key: str | None = None
     configuration: tuple[Version, ...] = ()
     """The versions that are fixed for this run."""
@@ -327,7 +327,7 @@ class PlanUpdated(Event, frozen=True):
 
 
 class ModelCalled(Event, frozen=True):
-    """Recorded before the request is sent. The digests are SHA-256, in hex."""
+    """Recorded before the request is sent. `digest` is its SHA-256, in hex."""
 
     topic = "model.called.v1"
 

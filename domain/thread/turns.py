@@ -23,7 +23,7 @@ from domain.thread.state import Command, Thread
 
 def tariff_for(payer: Payer, model: Item[Model], request: Request, thread: Thread, now: datetime) -> Tariff:
     density = thread.fit.density if thread.fit.model == e.Version(model.id, model.version) else USUAL_DENSITY
-    return Tariff(payer, model.id, now.astimezone(), model.value.prices, round(request.weight() * density))
+    return Tariff(payer, model.id, now.astimezone().date(), model.value.prices, round(request.weight() * density))
 
 
 def model_called(
@@ -38,7 +38,7 @@ def model_called(
         envelope.model_version,
         conversation_start=len(envelope.head),
         conversation_size=len(conversation.data),
-        conversation_digest=conversation.alone.hexdigest(),
+        conversation_digest=conversation.digest,
         digest=request.digest(),
         segments=request.segments,
         purpose=purpose,

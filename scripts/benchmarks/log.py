@@ -43,8 +43,8 @@ def conversation(size: int) -> Iterator[Event]:
     """About `size` events, in runs of one question, one call of a tool and one answer."""
     user_id, model_id, now = uuid4(), uuid4(), datetime.now(UTC)
     tariff, charge = (
-        Tariff(Payer(user_id), model_id, now, Prices(), 900),
-        Charge(Payer(user_id), model_id, now, 1000, 0),
+        Tariff(Payer(user_id), model_id, now.date(), Prices(), 900),
+        Charge(Payer(user_id), model_id, now.date(), 1000, 0),
     )
 
     def turn(run_id: UUID, version: int, **reply: Any) -> Iterator[Event]:

@@ -63,7 +63,7 @@ async def test_a_forgery_that_keeps_every_chain_whole_is_found(node, environment
     await grow(node, 600)
     await node.checkpoints.advance()
     if forgery == "edited":
-        tamper(database, "update events set state = state || 'x' where notification_id = 1")
+        tamper(database, "update events set state = overlay(state placing '1' from 9) where notification_id = 1")
         rehash(database, first.id)
     else:
         tamper(database, "update events set notification_id = notification_id - 3 where notification_id < 3")

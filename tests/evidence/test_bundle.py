@@ -97,12 +97,13 @@ async def test_even_the_signer_cannot_change_what_the_checkpoint_covers(bundle, 
     held = members(bundle)
     lines, manifest = held["events.jsonl"].splitlines(keepends=True), json.loads(held["manifest.json"])
     request = next(name for name in held if name.startswith("requests/"))
-    withheld = json.dumps(json.loads(lines[0]) | {"sealed": None}).encode() + b"\n"
+    said = next(line for line in lines if b"message.added" in line)
+    withheld = json.dumps(json.loads(said) | {"sealed": None}).encode() + b"\n"
     shorter = json.dumps(manifest | {"version": len(lines) - 1}).encode()
     forgeries = {
         "Version 3 is missing": held | {"events.jsonl": b"".join(lines[:2] + lines[3:])},
         "does not match its digest": held | {"events.jsonl": b"".join(lines).replace(b"alert", b"other")},
-        "lacks the content of version 1": held | {"events.jsonl": b"".join([withheld, *lines[1:]])},
+        "lacks the content of version": held | {"events.jsonl": b"".join(lines).replace(said, withheld)},
         "not in its checkpoint": held | {"events.jsonl": b"".join(lines[:-1]), "manifest.json": shorter},
         "not the request that was recorded": held | {request: b"{}"},
         "lacks files/": {name: content for name, content in held.items() if not name.startswith("files/")},

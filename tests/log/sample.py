@@ -13,7 +13,7 @@ from eventsourcing.cryptography import AESCipher
 from msgspec import Struct, structs, to_builtins
 
 from app.log.chain import link
-from app.log.mapper import EventMapper
+from app.log.mapper import LAYOUTS, EventMapper
 from domain.events import Code, Record
 from domain.topics import EVENT_TYPES
 
@@ -75,4 +75,5 @@ if __name__ == "__main__":
             state = stored(event := filled(topic))
             digest = link(None, STREAM_ID, 1, topic, state).hex()
             sample = {"state": b64encode(state).decode(), "hash": digest, "fields": to_builtins(event)}
+            sample["left_out"] = LAYOUTS[topic].empty
             file.write_text(json.dumps(sample, ensure_ascii=False) + "\n")

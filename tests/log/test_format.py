@@ -15,9 +15,11 @@ from msgspec import to_builtins
 from psycopg.conninfo import conninfo_to_dict
 
 from app.log.chain import State, link
+from app.log.cipher import KeyCipher
 from app.log.keys import MasterKey
 from app.log.mapper import KEYLESS, LAYOUTS, EventMapper
 from app.runtime.chat import Say
+from domain.thread.events import ExitReason, RunEnded, ToolSent
 from domain.thread.evolve import evolve
 from tests.log.sample import MAPPER, SAMPLES, SECRET, STREAM_ID, filled, stored
 from tests.support.nodes import new_model, new_thread, new_user
@@ -56,6 +58,29 @@ def test_no_free_text_is_stored_in_the_clear_and_the_rest_reads_without_the_key(
     assert MAPPER.read(STREAM_ID, 1, topic, state).event == event
     keyless = KEYLESS.read(STREAM_ID, 1, topic, state).event
     assert all(getattr(keyless, name) == getattr(event, name) for name in LAYOUTS[topic].clear)
+
+
+@pytest.mark.parametrize("topic", STORED)
+def test_a_field_that_was_left_out_reads_as_it_did(topic):
+    assert holds(json.loads(json.dumps(LAYOUTS[topic].empty)), STORED[topic]["left_out"])
+
+
+def test_empty_fields_are_left_out_and_only_if_that_is_their_default():
+    ended = RunEnded(STREAM_ID, ExitReason.NORMAL)
+    clear, _, ciphertext = State.split(stored(ended))
+    assert (json.loads(clear).keys(), ciphertext) == ({"at", "actor_id", "run_id", "exit_reason"}, b"")
+    unusual = ToolSent(STREAM_ID, "send", read_only=False, arguments="")
+    assert MAPPER.read(STREAM_ID, 1, unusual.topic, stored(unusual)).event == unusual
+
+
+def test_the_cipher_is_that_of_eventsourcing():
+    ours, theirs = KeyCipher(bytes(range(32))), MAPPER.cipher
+    for text in b"", b"x", SECRET.encode() * 100:
+        assert theirs.decrypt(ours.encrypt(text)) == ours.decrypt(theirs.encrypt(text)) == text
+    whole = ours.encrypt(b"text")
+    for length in range(len(whole)):
+        with pytest.raises(ValueError, match=r"damaged|Nonce"):
+            ours.decrypt(whole[:length])
 
 
 def test_equal_text_has_unequal_digests():
