@@ -1,6 +1,7 @@
 """A node's background tasks. Unlike in a task group, one that fails is logged and the rest go on."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -12,6 +13,7 @@ log = structlog.get_logger()
 class Tasks:
     def __init__(self) -> None:
         self._running: set[asyncio.Task[None]] = set()
+        self._began = time.monotonic()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -20,7 +22,10 @@ class Tasks:
         return task
 
     def every(self, seconds: float, work: Callable[[], Awaitable[object]]) -> None:
-        """Does the work now, and again that long after each time, whether or not it failed."""
+        """Does the work now, and again that long after each time, whether or not it failed.
+
+        Waits of whole seconds end on a common beat, so that an idle node wakes seldom and its jobs share their reads.
+        """
 
         async def repeat() -> None:
             while True:
@@ -28,7 +33,8 @@ class Tasks:
                     await work()
                 except Exception:
                     log.exception("task.failed", task=work.__qualname__)
-                await asyncio.sleep(seconds)
+                elapsed = time.monotonic() - self._began
+                await asyncio.sleep(round(elapsed + seconds) - elapsed if seconds >= 1 else seconds)
 
         self.spawn(repeat())
 

@@ -6,14 +6,14 @@ from uuid import UUID
 
 import asyncpg
 
-from domain.erasure.holdings import news
+from domain.erasure.holdings import NEWSWORTHY, news
 from domain.erasure.holds import ErasureCleared
 from domain.erasure.retention import Retention
 from domain.events import Event, Record, StreamErased
 from domain.thread.events import ThreadCreated
 from projections.tables import Pool, Row, Table
 
-EVENTS = (Event,)
+EVENTS: tuple[type[Event], ...] = (*NEWSWORTHY, StreamErased, ErasureCleared)
 TABLE = Table(
     "holdings",
     key=["id"],

@@ -41,7 +41,7 @@ class Table:
         *,
         summed: bool = False,
     ) -> None:
-        """In a `summed` table, each event gives every column, and its values are added to those of the row."""
+        """In a `summed` table, the values that an event gives are added to those of the row."""
         self.name, self.key, self.columns, self.summed = name, key, columns, summed
         self.key_of = itemgetter(*key)
         definitions = ", ".join(f"{column} {kind}" for column, kind in columns.items())
@@ -49,9 +49,10 @@ class Table:
         self.index_ddl = "".join(f"create index on {name} {index};" for index in indexes)
         merged = "{0} = excluded.{0} + {1}.{0}" if summed else "{0} = coalesce(excluded.{0}, {1}.{0})"
         merge = ", ".join(merged.format(c, name) for c in columns if c not in key)
+        given = ", ".join(f"coalesce({c}, 0)" if summed and c not in key else c for c in columns)
         self.upsert = (
             f"insert into {name} "  # noqa: S608 - no outside text is in it
-            f"select * from json_to_recordset($1) as given ({definitions}) "
+            f"select {given} from json_to_recordset($1) as given ({definitions}) "
             f"on conflict ({', '.join(key)}) do update set {merge}"
         )
 
@@ -128,7 +129,6 @@ class Projection:
     ) -> None:
         self.name, self.views, self.content_views = name, views, content_views
         self._views_of = cache(lambda kind: [view for view in views if issubclass(kind, view.EVENTS)])
-        self.unseals = tuple(kind for view in content_views for kind in view.EVENTS)
         self.tables = [view.TABLE for view in views] + [view.TABLE for view in content_views]
         self.ddl = "".join(table.ddl for table in self.tables)
         self.ddl += "".join(f"create view {alias} as table {view.TABLE.name};" for alias, view in aliases.items())
@@ -176,9 +176,9 @@ class _Batch:
         row = self._rows[table].setdefault(table.key_of(values), values)
         if row is values:
             return
-        if table.summed:
-            values = {column: row[column] + value for column, value in values.items() if column not in table.key}
-        row.update({column: value for column, value in values.items() if value is not None})
+        for column, value in values.items():
+            if value is not None and column not in table.key:
+                row[column] = value + (row.get(column) or 0) if table.summed else value
 
     async def write(self, connection: Connection) -> None:
         for table, rows in self._rows.items():

@@ -5,11 +5,11 @@ from uuid import UUID
 
 import asyncpg
 
-from domain.events import Event, Record
-from domain.thread.transcript import message_id_of
+from domain.events import Record
+from domain.thread.transcript import MESSAGE_EVENTS, message_id_of
 from projections.tables import LAST, Page, Pool, Row, Table, Window, fetch_page
 
-EVENTS = (Event,)
+EVENTS = MESSAGE_EVENTS
 TABLE = Table(
     "messages", key=["thread_id", "version"], columns={"thread_id": "uuid", "version": "bigint", "id": "uuid"}
 )

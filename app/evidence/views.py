@@ -14,7 +14,7 @@ async def view_faults(connection: Connection, projection: Projection) -> AsyncIt
         yield f"The tables of `{projection.name}` are missing or of another version. Run `lobster rebuild`."
         return
     await connection.execute("set local search_path = pg_temp, public;" + projection.ddl)
-    feed, reached = Feed(projection.unseals, None), 0
+    feed, reached = Feed(projection, None), 0
     while reached < position and (batch := await feed.after(connection, reached)).end > reached:
         await projection.apply(connection, (entry for entry in batch.entries if entry.position <= position))
         reached = batch.end

@@ -1,6 +1,7 @@
 """Recalls, saves, edits and forgets memories."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
 from weakref import WeakValueDictionary
@@ -27,6 +28,7 @@ class Memories:
         self._log = log
         self._streams = Repository(log, memories.evolve, megabytes=2)
         self._rosters = Repository[Roster](log, memories.evolve_roster, megabytes=2)
+        self._roster_id = lru_cache(4096)(lambda user_id: log.keys.id_for("roster of memories", user_id.bytes))
         self._cache = Recollections(log, self._streams, self._rosters)
         self._unsaved: WeakValueDictionary[tuple[UUID, str], Stream[Memory]] = WeakValueDictionary()
         self._writes = Rate("memory.rate_limited", "At most {limit} memories can be written in a minute.")
@@ -117,7 +119,7 @@ class Memories:
         return [(listings[memory.id].rank, memory) for memory in current if memory.id in listings]
 
     def _roster(self, user_id: UUID) -> Stream[Roster]:
-        return self._rosters.handle(self._log.keys.id_for("roster of memories", user_id.bytes))
+        return self._rosters.handle(self._roster_id(user_id))
 
 
 def _write(change: Change[Any], stream: Stream[Memory], roster: Stream[Roster], event: Event) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 from uuid import UUID
 
@@ -29,6 +29,7 @@ from domain.models import quotas
 from domain.models.requests import PicturesNeeded
 from domain.thread import compaction
 from domain.thread.guards import GuardRun
+from domain.thread.masking import Mask
 from domain.thread.runs import active
 from domain.thread.state import Thread
 from domain.thread.turns import Add, RecordAnswer, WithdrawMemories, end_run_for, wants_model
@@ -63,13 +64,19 @@ class Loop:
         self.budgets: Sequence[quotas.Budget] = ()
         self.calls = Calls(runtime.routing, runtime.gateway, runtime.requests, setup)
 
+    @cached_property
+    def mask(self) -> Mask:
+        """It depends on the owner's message, so ask only once the run has started."""
+        assert self.stream.state
+        return self.runtime.setups.mask(self.setup, self.stream.state)
+
     async def drive(self, intent: Intent) -> None:
         runtime, stream, setup = self.runtime, self.stream, self.setup
         while (thread := stream.state) and thread.run and thread.run.id == setup.run_id:
             steps: Sequence[Step] = ()
             match intent:
                 case CallModel():
-                    answer = await self.calls.make(stream, thread, intent, runtime.setups.mask(setup, thread))
+                    answer = await self.calls.make(stream, thread, intent, self.mask)
                     steps = [partial(apply, RecordAnswer(answer))]
                 case Compact(model, room):
                     steps = [partial(apply, Add(await runtime.briefs.compact(stream, thread, setup.user, model, room)))]
@@ -128,5 +135,4 @@ class Loop:
     def _tool_context(self, thread: Thread) -> Context:
         model = self.runtime.routing.route(self.setup, thread).model
         room = compaction.room_for_result(self.calls.room(thread, model), thread.turn.size)
-        mask = self.runtime.setups.mask(self.setup, thread)
-        return Context(self.stream, thread, self.setup, self.runtime.services, mask, room, model.value.images)
+        return Context(self.stream, thread, self.setup, self.runtime.services, self.mask, room, model.value.images)

@@ -157,9 +157,7 @@ class Runner:
         )
         briefs = self._runtime.briefs
         if ended.exit_reason in (ExitReason.NORMAL, ExitReason.PENDING) and briefs.wants_title(thread, loop.setup.user):
-            loop.stream.log.tasks.spawn(
-                briefs.entitle(loop.stream, thread, loop.setup.user, self._runtime.setups.mask(loop.setup, thread))
-            )
+            loop.stream.log.tasks.spawn(briefs.entitle(loop.stream, thread, loop.setup.user, loop.mask))
 
 
 def _hand_over(run_id: UUID, change: Change[Thread]) -> None:

@@ -8,11 +8,11 @@ import asyncpg
 
 from app.log.keys import Keys
 from app.log.log import PAGE
-from app.log.mapper import KEYLESS, EventMapper
+from app.log.mapper import KEYLESS, LAYOUTS, EventMapper
 from domain.events import Event
 from domain.search.term_hashes import TermHasher
 from domain.topics import EVENT_TYPES
-from projections.tables import Connection, Context, Entry
+from projections.tables import Connection, ContentView, Context, Entry, Projection, View
 
 _BATCH_BYTES = 1 << 20
 """A batch ends with the event that takes it to this size."""
@@ -38,8 +38,9 @@ class Batch(NamedTuple):
 
 
 class Feed:
-    def __init__(self, unseals: tuple[type[Event], ...], keys: Keys | None) -> None:
-        self._unsealed_topics = {kind.topic for kind in EVENT_TYPES if unseals and _may_be(kind, unseals)}
+    def __init__(self, projection: Projection, keys: Keys | None) -> None:
+        self._clear_topics = _topics_of(projection.views)
+        self._unsealed_topics = _topics_of(projection.content_views)
         self._keys = keys
         self._hasher = TermHasher(keys.digest) if keys else None
 
@@ -60,7 +61,7 @@ class Feed:
                     opened[stream_id] = self._open(*streams[stream_id])
                 mapper, context = opened[stream_id]
                 yield Entry(position, mapper.read(stream_id, version, topic, state), context)
-            else:
+            elif topic in self._clear_topics or topic not in LAYOUTS:  # one that we do not know must fail
                 yield Entry(position, KEYLESS.read(stream_id, version, topic, state))
 
     def _open(self, stream_id: UUID, topic: str, state: bytes, wrapped: bytes | None) -> tuple[EventMapper, Context]:
@@ -69,6 +70,11 @@ class Feed:
         return mapper, Context(KEYLESS.read(stream_id, 1, topic, state).event, self._hasher)
 
 
-def _may_be(kind: type[Event], wanted: tuple[type[Event], ...]) -> bool:
-    """A superseded version is read as another kind."""
-    return issubclass(kind, wanted) or kind.upcast is not Event.upcast
+def _topics_of(views: Sequence[View | ContentView]) -> set[str]:
+    """A superseded version is read as another kind, so it may be wanted too."""
+    return {
+        kind.topic
+        for view in views
+        for kind in EVENT_TYPES
+        if issubclass(kind, view.EVENTS) or kind.upcast is not Event.upcast
+    }

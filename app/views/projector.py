@@ -29,8 +29,9 @@ class Projector:
         self._pool = pool
         self._projection = projection
         self._key = projection.name, projection.layout
-        self._feed = Feed(projection.unseals, keys)
+        self._feed = Feed(projection, keys)
         self._turn = asyncio.Lock()
+        self._rounds_begun = self._last_whole_round = 0
 
     async def settled(self) -> Pool:
         """The pool to query, once the views hold all that the log held when this was called."""
@@ -41,12 +42,16 @@ class Projector:
         raise _behind()
 
     async def catch_up(self) -> None:
-        position, head = await self.progress()
-        while position < head:
-            async with self._turn:
-                position, _ = await self.progress()
-                if position < head:
-                    position = await self._step(position)
+        """One round serves all who asked before it began."""
+        asked_in = self._rounds_begun
+        await asyncio.sleep(0)  # for the others that woke at the same time
+        async with self._turn:
+            if self._last_whole_round <= asked_in:
+                self._rounds_begun += 1
+                position, head = await self.progress()
+                while position < head:
+                    position = await self._step(position) or (await self.progress())[0]
+                self._last_whole_round = self._rounds_begun
 
     async def rebuild(self, *, only_if_outdated: bool = False) -> int:
         """Fills new tables, and swaps them in by renaming their schema. Returns the position reached."""
@@ -136,7 +141,8 @@ class Projector:
             raise _behind()
         return row[0], row[1]
 
-    async def _step(self, position: int) -> int:
+    async def _step(self, position: int) -> int | None:
+        """Returns the new cursor, or None if another node has moved it."""
         async with self._pool.acquire() as connection:
             batch = await self._feed.after(connection, position)
             async with connection.transaction():
@@ -149,8 +155,8 @@ class Projector:
                 if ours:
                     await self._projection.apply(connection, batch.entries)
                     return batch.end
-        await asyncio.sleep(0.005)  # another node is projecting
-        return position
+        await asyncio.sleep(0.005)
+        return None
 
 
 def _behind() -> Unavailable:

@@ -102,3 +102,4 @@ def evolve(holding: Holding | None, record: Record) -> Holding:
 
 _USES = (e.RunStarted, e.FileUploaded)
 _TURNS = (e.ThreadDeleted, e.ForkCompleted, MemoryForgotten, DocumentDeleted)
+NEWSWORTHY: tuple[type[Event], ...] = (*_OPENED_BY, *_USES, *_TURNS, SubmissionDecided, e.ToolSent)

@@ -1,9 +1,10 @@
 """Keyed hashes of search terms, which an index holds in place of words."""
 
+from array import array
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from hashlib import blake2s
 from uuid import UUID
+from zlib import crc32
 
 from cryptography.hazmat.primitives.ciphers import Cipher, CipherContext, algorithms, modes
 
@@ -28,9 +29,7 @@ class TermHasher:
 
     def hashes(self, scope_id: UUID, terms: Iterable[str]) -> list[int]:
         """Signed 32-bit numbers, sorted so that their order tells nothing. Two terms may share one."""
-        blocks = [
-            term.ljust(_BLOCK) if len(term) <= _BLOCK else blake2s(term, digest_size=_BLOCK).digest()
-            for term in map(str.encode, terms)
-        ]
-        hashed = self._cipher(scope_id).update(b"".join(blocks))
-        return sorted(memoryview(hashed).cast("i")[:: _BLOCK // 4].tolist())
+        checksums = array("I", map(crc32, map(str.encode, terms)))  # so that every term fits in one block
+        blocks = array("I", bytes(_BLOCK * len(checksums)))
+        blocks[:: _BLOCK // 4] = checksums
+        return sorted(array("i", self._cipher(scope_id).update(blocks.tobytes()))[:: _BLOCK // 4])

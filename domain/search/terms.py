@@ -8,7 +8,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import add
 
 from msgspec import Struct
@@ -21,6 +21,7 @@ PASSAGE_CHARACTERS = 8000
 
 _MAX_WORD = 64
 _SHORT = 24
+_REMEMBERED = 50_000
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 90
 _UNSPACED = "\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
 """Han characters, and the kana and hangul that are written among them."""
@@ -43,15 +44,30 @@ class _Folding(dict[int, str]):
         return folded
 
 
+class _Terms(dict[str, list[str]]):
+    """The terms of what stands between spaces. It remembers only those of short words, which recur."""
+
+    def __missing__(self, token: str) -> list[str]:
+        folded, terms = token.translate(_FOLDING), list[str]()
+        for word in _WORD.findall(folded):
+            terms += _terms_of_word(word)
+        for phrase in _PHRASE.findall(folded):
+            terms += phrase
+            terms += _pairs(phrase)
+        if len(token) <= _SHORT and token.isascii():
+            if len(self) >= _REMEMBERED:
+                self.clear()
+            self[token] = terms
+        return terms
+
+
 _FOLDING = _Folding()
+_TERMS = _Terms()
 
 
 def terms_of(text: str) -> set[str]:
     """Case, width and accents make no difference."""
-    terms: set[str] = set()
-    for token in set(text.split()):
-        terms.update(_terms_of_short(token) if len(token) <= _SHORT and token.isascii() else _terms_of_any(token))
-    return terms
+    return set(chain.from_iterable(map(_TERMS.__getitem__, set(text.split()))))
 
 
 def passages(text: str) -> Iterator[tuple[int, str]]:
@@ -103,19 +119,6 @@ class Query(Struct, frozen=True):
             place = bisect_right(list(accumulate(len(_FOLDING[code]) for code in map(ord, passage))), place)
         start, end = max(0, place - _SNIPPET_BEFORE), place + _SNIPPET_AFTER
         return "…" * (start > 0) + " ".join(passage[start:end].split()) + "…" * (end < len(passage))
-
-
-def _terms_of_any(text: str) -> list[str]:
-    folded, terms = text.translate(_FOLDING), list[str]()
-    for word in _WORD.findall(folded):
-        terms += _terms_of_word(word)
-    for phrase in _PHRASE.findall(folded):
-        terms += phrase
-        terms += _pairs(phrase)
-    return terms
-
-
-_terms_of_short = lru_cache(maxsize=50_000)(_terms_of_any)
 
 
 @lru_cache(maxsize=20_000)

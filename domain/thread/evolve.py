@@ -1,6 +1,6 @@
 """Folds a thread's events into its state."""
 
-from functools import reduce, singledispatch
+from functools import cache, reduce, singledispatch
 
 from msgspec import json
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ _KEPT_SKILLS = 2
 def evolve(thread: Thread | None, record: Record) -> Thread | None:
     event = record.event
     if thread is not None:
-        return _after(event, thread, record.originator_version)
+        return _handler_of(type(event))(event, thread, record.originator_version)
     if isinstance(event, e.ThreadCreated):
         title, hidden = e.ThreadRenamed(event.title), event.forked_from is not None
         return Thread(
@@ -53,6 +53,9 @@ def _after(event: Event, thread: Thread, version: int) -> Thread:
             return Thread(thread.id, thread.owner_id, deleted=True)
         case _:
             return thread
+
+
+_handler_of = cache(_after.dispatch)  # calling `_after` would take longer than most handlers do
 
 
 # Runs

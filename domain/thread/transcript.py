@@ -37,6 +37,9 @@ class Message(Struct):
     rating: str | None = None
 
 
+MESSAGE_EVENTS = (e.MessageAdded, e.ModelAnswered, e.ToolAnswered)
+
+
 def message_id_of(event: Event) -> UUID | None:
     """None if the event is no message."""
     if isinstance(event, e.MessageAdded):

@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from tests.support.model import use
 from tests.support.postgres import query
-from tests.support.server import Client, PASSWORD
+from tests.support.server import PASSWORD, Client
 from tests.support.skills import manifest
 
 ASKED = {"reason": "asked"}

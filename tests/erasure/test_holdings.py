@@ -49,7 +49,7 @@ def test_keys_are_destroyed_only_where_holds_are_checked():
     root = Path(app.__file__).parent
     erasing = {file.relative_to(root).as_posix() for file in root.rglob("*.py") if "StreamErased()" in file.read_text()}
     # The custodian runs the step of a memory, and a restore only repeats erasures that were cleared before.
-    assert erasing == {"erasure/custody.py", "memories.py", "evidence/restore.py"}
+    assert erasing == {"erasure/custody.py", "memory/memories.py", "evidence/restore.py"}
 
 
 async def new_document(node, owner_id):
