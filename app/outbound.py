@@ -12,9 +12,12 @@ _TIMEOUT = httpx.Timeout(30, connect=10)
 
 
 async def open_client(ca_certificate: str | None, headers: dict[str, str]) -> httpx.AsyncClient:
-    trust = await asyncio.to_thread(_trust, ca_certificate)
+    try:
+        context = await asyncio.to_thread(trust, ca_certificate)
+    except ssl.SSLError:
+        raise Invalid("certificate.invalid", "The configured CA certificate cannot be read.") from None
     headers = headers | {"user-agent": "Lobster", "accept-encoding": "identity"}
-    return httpx.AsyncClient(verify=trust, headers=headers, timeout=_TIMEOUT, trust_env=False)
+    return httpx.AsyncClient(verify=context, headers=headers, timeout=_TIMEOUT, trust_env=False)
 
 
 async def body_of(response: httpx.Response, max_bytes: int) -> bytes:
@@ -26,9 +29,8 @@ async def body_of(response: httpx.Response, max_bytes: int) -> bytes:
     return bytes(body)
 
 
-@lru_cache(8)
-def _trust(ca_certificate: str | None) -> ssl.SSLContext:
-    try:
-        return ssl.create_default_context(cadata=ca_certificate)
-    except ssl.SSLError:
-        raise Invalid("certificate.invalid", "The configured CA certificate cannot be read.") from None
+@lru_cache(16)
+def trust(ca_certificate: str | None) -> ssl.SSLContext:
+    """Trusts these authorities, or else the machine's. It blocks, and raises `ssl.SSLError` if they are unreadable."""
+    # `ssl` takes only ASCII, and the comments around a certificate may be in any language.
+    return ssl.create_default_context(cadata=ca_certificate and ca_certificate.encode("ascii", "ignore").decode())

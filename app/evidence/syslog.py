@@ -1,7 +1,6 @@
 """Sends checkpoints and the content-free audit trail to the syslog receivers that an admin has set up."""
 
 import asyncio
-import ssl
 from typing import NamedTuple
 from uuid import UUID
 
@@ -11,6 +10,7 @@ from msgspec import json
 from app.configuration.catalogue import Catalogue
 from app.evidence import statements
 from app.evidence.signing import Signer
+from app.outbound import trust
 from app.views.projector import Projector
 from domain.evidence.statements import Checkpoint
 from domain.evidence.syslog import SyslogReceiver, frame
@@ -61,7 +61,7 @@ class Syslog(NamedTuple):
 
 
 async def _send(receiver: SyslogReceiver, frames: bytes) -> None:
-    tls = await asyncio.to_thread(ssl.create_default_context, cadata=receiver.ca_certificate) if receiver.tls else None
+    tls = await asyncio.to_thread(trust, receiver.ca_certificate) if receiver.tls else None
     async with asyncio.timeout(_PATIENCE_S):
         _, writer = await asyncio.open_connection(receiver.host, receiver.port, ssl=tls)
         try:

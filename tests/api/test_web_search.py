@@ -5,6 +5,7 @@ from urllib.parse import parse_qs
 
 import pytest
 
+from tests.support.tls import self_signed
 from tests.support.tools import call_tool, offered
 
 RESULTS = {"results": [{"title": "大龙虾", "url": "https://example.org/a", "content": "一种\n甲壳动物", "score": 1}]}
@@ -31,7 +32,7 @@ def service(server):
         threading.Thread(target=service.serve_forever, args=[0.01], daemon=True).start()
         configure(server, url=f"http://127.0.0.1:{service.server_port}/", provider="searxng")
         yield service
-        configure(server, url=None, api_key=None)
+        configure(server, url=None, api_key=None, ca_certificate=None)
         service.shutdown()
 
 
@@ -67,3 +68,9 @@ def test_a_query_that_would_be_masked_is_not_sent(service, user, thread, model):
 def test_a_failure_is_explained(server, service, reply, told):
     service.reply = reply
     assert told in server.admin.post("/admin/web-search/test").text and len(service.heard) == 1
+
+
+def test_a_certificate_may_carry_a_comment_in_chinese(server, service, tmp_path):
+    configure(server, ca_certificate="# 内部\n" + self_signed(tmp_path / "ca.pem")[1])
+    server.admin.ok("POST", "/admin/web-search/test")
+    assert len(service.heard) == 1

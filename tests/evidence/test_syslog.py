@@ -1,19 +1,12 @@
 import asyncio
 import json
-import ssl
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from uuid import uuid4
-
-import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from app.evidence.syslog import Syslog
 from domain.evidence.statements import Checkpoint
 from domain.evidence.syslog import SyslogReceiver
 from tests.support.postgres import query
+from tests.support.tls import self_signed
 
 
 def messages(framed):
@@ -25,23 +18,8 @@ def messages(framed):
         yield subject, text
 
 
-@pytest.fixture
-def tls(tmp_path):
-    """A receiver's context, and its self-signed certificate."""
-    key, name, now = Ed25519PrivateKey.generate(), x509.Name.from_rfc4514_string("CN=siem"), datetime.now(UTC)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
-    certificate = builder.sign(key, None).public_bytes(Encoding.PEM)
-    (file := tmp_path / "siem.pem").write_bytes(
-        certificate + key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
-    return context, certificate.decode()
-
-
-async def test_a_receiver_gets_the_trail_and_the_checkpoint_once_it_is_trusted_and_no_text(node, database, tls):
-    deliveries, (context, certificate) = asyncio.Queue(), tls
+async def test_a_receiver_gets_the_trail_and_the_checkpoint_once_it_is_trusted_and_no_text(node, database, tmp_path):
+    deliveries, (context, certificate) = asyncio.Queue(), self_signed(tmp_path / "siem.pem")
 
     async def receive(reader, writer):
         deliveries.put_nowait(await reader.read())
@@ -55,7 +33,7 @@ async def test_a_receiver_gets_the_trail_and_the_checkpoint_once_it_is_trusted_a
         syslog = Syslog(node.catalogue, node.views, node.checkpoints.signer)
         await syslog.forward()
         assert query(database, "select position from syslog_cursors") == [(0,)]
-        await node.catalogue.update(SyslogReceiver, receiver.id, {"ca_certificate": certificate}, None)
+        await node.catalogue.update(SyslogReceiver, receiver.id, {"ca_certificate": "# 内部\n" + certificate}, None)
         query(database, "update syslog_cursors set claimed_until = now()")
         await syslog.forward()
         framed = await deliveries.get()

@@ -1,16 +1,11 @@
 """How replies end, and how calls fail."""
 
 import json
-import ssl
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from email.utils import format_datetime
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from app.models.failures import ModelFailure
 from app.models.framing import JsonLines
@@ -18,6 +13,7 @@ from domain.thread.compaction import OVERFLOW
 from domain.thread.events import Usage
 from tests.models.provider import PROTOCOLS, Provider, Say, Send, events
 from tests.support.model import chunk
+from tests.support.tls import self_signed
 
 
 async def failure_of(call):
@@ -148,25 +144,8 @@ async def test_the_total_timeout_ends_a_reply_that_keeps_coming(ask, provider):
     assert (await failure_of(ask(provider.profile(total_timeout_ms=200)))).code == "model.timeout"
 
 
-def self_signed(path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=private")
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
-        .sign(key, hashes.SHA256())
-        .public_bytes(pem := serialization.Encoding.PEM)
-    )
-    path.write_bytes(
-        certificate + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    return certificate.decode()
-
-
 async def test_a_private_authority_is_trusted_for_its_profile_alone(ask, tmp_path):
-    ours, other = self_signed(tmp_path / "ours"), self_signed(tmp_path / "other")
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "ours")
+    (tls, ours), (_, other) = self_signed(tmp_path / "ours"), self_signed(tmp_path / "other")
     with closing(Provider(tls)) as provider:
         assert (await ask(provider.profile(ca_certificate="# 内部\n" + ours))).shown == "ok"
         for authority in None, other, "-----BEGIN CERTIFICATE-----\nbroken":
