@@ -1,11 +1,10 @@
-"""The address of a service that an administrator configures."""
+"""What it takes to reach a service that an administrator configures: its address, key and headers."""
 
+from collections.abc import Iterable
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from msgspec import Meta
-
-from domain.errors import Invalid
 
 Address = Annotated[
     str,
@@ -13,12 +12,20 @@ Address = Annotated[
         max_length=2000, pattern=r"^https?://[^\s/?#@{}]+(/[^?#\x00-\x1f]*)?$", description="With no password or query"
     ),
 ]
+ApiKey = Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")]
 
 
-def check_host(address: str | None) -> None:
+def is_address(text: str, schemes: tuple[str, ...] = ("https", "http")) -> bool:
+    """Whether it names a host and a port to connect to, and no account."""
     try:
-        if address is None or ((parts := urlsplit(address)).hostname and parts.port != 0):
-            return
+        url = urlsplit(text)
+        has_host = bool(url.hostname) and url.port != 0
     except ValueError:
-        pass
-    raise Invalid("request.invalid", "The address has no usable host and port.")
+        return False
+    return has_host and url.scheme in schemes and text.isprintable() and not {"@", " "} & set(url.netloc)
+
+
+def header_fields(lines: Iterable[str]) -> dict[str, str]:
+    """Reads lines of the form `Name: value`. Names come in lower case, and of two alike the later wins."""
+    fields = (line.partition(":") for line in lines)
+    return {name.strip().lower(): value.strip() for name, colon, value in fields if colon}

@@ -11,6 +11,7 @@ from msgspec import json
 from app.models import anthropic, ollama, openai, openai_responses, prompted
 from app.models.adapter import Adapter, Json, ToolSpec
 from app.models.sendable import sendable
+from domain.addresses import header_fields
 from domain.configuration import Item
 from domain.models.profiles import Model, WireProtocol
 from domain.thread.composition import Envelope
@@ -74,8 +75,7 @@ def secrets_of(model: Model) -> list[str | None]:
 
 
 def _extra_headers(model: Model) -> dict[str, str]:
-    lines = (line.partition(":") for line in (model.extra_headers or "").splitlines())
-    headers = {name.strip().lower(): value.strip() for name, colon, value in lines if colon}
+    headers = header_fields((model.extra_headers or "").splitlines())
     return {name: value for name, value in headers.items() if name not in _TRANSPORTS_HEADERS}
 
 

@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
-from urllib.parse import urlsplit
 from uuid import UUID
 
 from msgspec import Meta, Struct, structs, to_builtins
 
+from domain.addresses import is_address
 from domain.configuration import Configuration, Item, Name
 from domain.errors import Invalid
 from domain.events import Code
@@ -169,7 +169,5 @@ def _comparable(group: str) -> str:
 
 
 def _check_address(field: str, address: str, schemes: tuple[str, ...] = ("https", "http")) -> None:
-    url = urlsplit(address)
-    plain = address.isprintable() and " " not in address and "@" not in url.netloc
-    if not plain or url.scheme not in schemes or not url.hostname or url.port == 0:
+    if not is_address(address, schemes) or " " in address:
         raise ValueError(f"{field} must be an address such as {schemes[0]}://id.example.com")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from typing import Annotated, Self
-from urllib.parse import urlsplit
 from uuid import UUID
 
 from msgspec import Meta, Struct
 
+from domain.addresses import ApiKey, is_address
 from domain.configuration import Configuration, Name
 from domain.errors import Invalid
 from domain.events import Code
@@ -61,11 +61,9 @@ class KnowledgeBase(Configuration, frozen=True):
     enabled: bool = True
 
     def __post_init__(self) -> None:
-        if self.folder_url is not None:
-            url = urlsplit(self.folder_url)
-            plain = self.folder_url.isprintable() and not (url.query or url.fragment or "@" in url.netloc)
-            if not plain or url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError("folder_url must be an address such as https://oa.example/dav/rules, with no account")
+        url = self.folder_url
+        if url is not None and (not is_address(url) or "?" in url or "#" in url):
+            raise ValueError("folder_url must be an address such as https://oa.example/dav/rules, with no account")
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
         # Otherwise an admin could read the password by pointing the base at a server of their own.
@@ -98,7 +96,7 @@ class EmbeddingModel(Configuration, frozen=True):
     name: Name
     base_url: Annotated[str, Meta(max_length=2000)]
     model: Name
-    api_key: Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")] | None = None
+    api_key: ApiKey | None = None
     ca_certificate: Certificates | None = None
     batch_size: Annotated[int, Meta(ge=1, le=32)] = 10
     query_prefix: Prefix = ""

@@ -1,12 +1,12 @@
 """The document system's address, and each person's own account there."""
 
-from typing import Annotated, Self
+from typing import Annotated
 from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from domain.addresses import Address, check_host
-from domain.configuration import Configuration, Occasion
+from domain.addresses import Address, is_address
+from domain.configuration import Configuration
 from domain.events import Code
 from domain.models.profiles import Certificates
 
@@ -24,9 +24,9 @@ class DocumentSystem(Configuration, frozen=True):
     """The WebDAV root. `{username}` in its path stands for each person's name there."""
     ca_certificate: Certificates | None = None
 
-    def saved(self, before: Self | None, occasion: Occasion) -> Self:
-        check_host(self.url)
-        return self
+    def __post_init__(self) -> None:
+        if self.url is not None and not is_address(self.url):
+            raise ValueError("url must be an address such as https://oa.example/dav")
 
 
 class Login(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,11 +1,11 @@
 """MCP servers: where they are, who may use them, and with whose credentials."""
 
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
 from uuid import UUID
 
 from msgspec import Meta
 
+from domain.addresses import header_fields, is_address
 from domain.configuration import Configuration, Name
 from domain.errors import Invalid
 from domain.events import Code
@@ -52,12 +52,8 @@ class McpServer(Configuration, frozen=True):
             raise ValueError("a command takes no user credentials")
         if "PRIVATE KEY" in (self.ca_certificate or ""):
             raise ValueError("ca_certificate must hold certificates only, and no private key")
-        if self.url is not None:
-            url, plain = urlsplit(self.url), self.url.isprintable() and " " not in self.url
-            if not plain or url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-                raise ValueError("url must be an address such as http://10.0.0.5:8000/mcp")
-            if url.username or url.password:
-                raise ValueError("url must not hold a user name or a password: use headers")
+        if self.url is not None and (not is_address(self.url) or " " in self.url):
+            raise ValueError("url must be an address such as http://10.0.0.5:8000/mcp, with any account in headers")
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
         # Otherwise an admin could read stored headers by pointing them at a server of their own.
@@ -73,8 +69,7 @@ class McpServer(Configuration, frozen=True):
         lines = (self.headers or "").splitlines()
         if credential:
             lines.append(self.credential_header.replace("{credential}", credential))
-        fields = (line.partition(":") for line in lines)
-        return {name.strip().lower(): value.strip() for name, colon, value in fields if colon}
+        return header_fields(lines)
 
 
 class McpCredential(Configuration, frozen=True):

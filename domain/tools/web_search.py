@@ -1,12 +1,10 @@
 """Where web searches go: a kind of configuration with exactly one item."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 from uuid import UUID
 
-from msgspec import Meta
-
-from domain.addresses import Address, check_host
-from domain.configuration import Configuration, Occasion
+from domain.addresses import Address, ApiKey, is_address
+from domain.configuration import Configuration
 from domain.errors import Invalid
 from domain.events import Code
 from domain.models.profiles import Certificates
@@ -24,13 +22,13 @@ class WebSearch(Configuration, frozen=True):
 
     provider: Literal["searxng", "tavily"] = "searxng"
     url: Address | None = None
-    api_key: Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")] | None = None
+    api_key: ApiKey | None = None
     ca_certificate: Certificates | None = None
+
+    def __post_init__(self) -> None:
+        if self.url is not None and not is_address(self.url):
+            raise ValueError("url must be an address such as http://10.0.0.5:8080")
 
     def check_replaces(self, before: Self, kept_secrets: frozenset[str]) -> None:
         if kept_secrets and self.url != before.url:
             raise Invalid("web_search.key_required", "Enter the API key again, or null, when you change the address.")
-
-    def saved(self, before: Self | None, occasion: Occasion) -> Self:
-        check_host(self.url)
-        return self

@@ -80,6 +80,8 @@ def test_a_password_is_never_sent_to_a_changed_address(server, oa, user, call, t
         assert call("list_oa")[1].startswith("mine.txt")
 
 
-@pytest.mark.parametrize("url", ["ftp://127.0.0.1/", "http://a:b@127.0.0.1/", "http://127.0.0.1:x/", "http://:80"])
+@pytest.mark.parametrize(
+    "url", ["ftp://127.0.0.1/", "http://a:b@127.0.0.1/", "http://127.0.0.1:x/", "http://:80", "http://127.0.0.1/dav\n"]
+)
 def test_an_unusable_address_is_refused(server, url):
     assert server.admin.refused("PATCH", "/admin/document-system", json={"url": url})[1] == "request.invalid"
