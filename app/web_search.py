@@ -52,6 +52,8 @@ class Web:
                         why = f"The search service answered with status {status}. {_ADVICE.get(status, '')}"
                         raise Unavailable("web_search.failed", why.strip())
                     reply = json.decode(await body_of(response, _MAX_REPLY_BYTES), type=_Reply)
+        except httpx.InvalidURL:
+            raise Unavailable("web_search.unreachable", "The search service's address is not valid.") from None
         except httpx.HTTPError:
             raise Unavailable("web_search.unreachable", "The search service did not answer.") from None
         except DecodeError:

@@ -107,7 +107,7 @@ class WebDav:
                 if not response.is_success:
                     raise _refusal(response.status_code)
                 yield response
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL):
             raise Unavailable("oa.unreachable", "The document system cannot be reached.") from None
         except httpx.HTTPError:
             raise Unanswered("oa.unanswered", "The document system did not answer.") from None

@@ -74,3 +74,8 @@ def test_a_certificate_may_carry_a_comment_in_chinese(server, service, tmp_path)
     configure(server, ca_certificate="# 内部\n" + self_signed(tmp_path / "ca.pem")[1])
     server.admin.ok("POST", "/admin/web-search/test")
     assert len(service.heard) == 1
+
+
+def test_a_mistyped_ip_address_is_explained(server, service):
+    configure(server, url="http://127.0.0.256")
+    assert "address is not valid" in server.admin.post("/admin/web-search/test").text

@@ -1,7 +1,7 @@
 import pytest
 
 from app.oa.webdav import connect
-from domain.errors import Conflict, Forbidden, Invalid, TooLarge
+from domain.errors import Conflict, Forbidden, Invalid, TooLarge, Unavailable
 from tests.support.webdav import PASSWORD, USERNAME
 
 
@@ -45,3 +45,9 @@ async def test_a_wrong_password_and_a_large_document_are_refused(dav, client):
     async with connect(dav.url, USERNAME, "wrong") as stranger:
         with pytest.raises(Forbidden):
             await stranger.children("")
+
+
+async def test_a_mistyped_ip_address_is_unreachable():
+    async with connect("http://127.0.0.256/dav", USERNAME, PASSWORD) as client:
+        with pytest.raises(Unavailable, match="cannot be reached"):
+            await client.children("")
