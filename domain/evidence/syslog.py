@@ -13,6 +13,7 @@ _PRIORITY = 13 * 8 + 6  # the facility "log audit", and the severity "informatio
 
 class SyslogReceiver(Configuration, frozen=True):
     kind = Code("syslog_receiver")
+    flagged_fields = ("host", "port", "tls", "ca_certificate")
 
     name: Name
     host: Annotated[str, Meta(max_length=253, pattern=r"^[A-Za-z0-9._:-]+\Z")]

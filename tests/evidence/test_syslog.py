@@ -2,6 +2,8 @@ import asyncio
 import json
 from uuid import uuid4
 
+import pytest
+
 from app.evidence.syslog import Syslog
 from domain.evidence.statements import Checkpoint
 from domain.evidence.syslog import SyslogReceiver
@@ -52,3 +54,9 @@ async def test_a_receiver_gets_the_trail_and_the_checkpoint_once_it_is_trusted_a
     assert syslog.signer.public_key.read(Checkpoint, line, "syslog") == checkpoint
     assert b"zanzibar" not in framed
     assert later == ["auth.signed_in"]
+
+
+@pytest.mark.parametrize(("field", "flagged"), [("host", True), ("port", True), ("tls", True), ("name", False)])
+def test_auditors_are_pointed_to_a_change_of_where_the_trail_goes(field, flagged):
+    receiver = SyslogReceiver("siem", "127.0.0.1")
+    assert receiver.is_flagged(receiver, frozenset({field})) == flagged
