@@ -6,14 +6,13 @@ from uuid import uuid4
 
 from msgspec import Meta
 
-from app.content.writing import render
+from app.content.writing import MAX_CHARACTERS, render
 from app.tools.tool import Context, Result, tool
 from domain.errors import Invalid
 from domain.thread import files
 from domain.thread.events import FileEvent, Risk
 
 _OFFICE = (".docx", ".xlsx")
-_MAX_EDITED_CHARACTERS = 5_000_000
 
 
 @tool("documents", Risk.WRITE, "Write file", "写入文件")
@@ -35,13 +34,13 @@ async def edit_file(
         data, counts = await workspace.compute("replace_text", file.name, await _bytes_of(context, file), {old: new})
         _check_count(counts[old], every)
         return await _saved(context, file.name, data)
-    if (
-        not file.content.media_type.startswith(("text/", "application/json"))
-        or file.content.characters > _MAX_EDITED_CHARACTERS
-    ):
+    is_text = file.content.media_type.startswith(("text/", "application/json"))
+    if not is_text or file.content.characters > MAX_CHARACTERS:
         raise Invalid("file.not_editable", "This file cannot be edited. Write a new one.")
     text = await workspace.text(context.stream, file.content, 0, file.content.characters)
-    _check_count(text.count(old), every)
+    _check_count(count := text.count(old), every)
+    if len(text) + count * (len(new) - len(old)) > MAX_CHARACTERS:  # before the result takes up any memory
+        raise Invalid("file.too_long", f"That edit would make the file longer than {MAX_CHARACTERS:,} characters.")
     return await _written(context, file.name, text.replace(old, new))
 
 

@@ -67,6 +67,13 @@ def test_editing_an_upload_makes_an_artifact_with_versions_and_leaves_the_origin
     assert user.refused("GET", f"{path}/download")[0] == 404
 
 
+def test_an_edit_that_would_swell_a_file_past_the_limit_is_refused(user, thread, model):
+    user.upload(thread, "a.txt", b"a " * 10_000)
+    model.will([use("edit_file", name="a.txt", old="a", new="b" * 1000, every=True)])
+    user.say(thread, "go")
+    assert "would make the file longer" in model.last_heard("tool")[-1]
+
+
 def test_a_template_is_filled_with_its_formatting(user, thread, model):
     template = Document()
     template.add_paragraph("致 {{").add_run("姓名}}").bold = True
