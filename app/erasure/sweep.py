@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from app.content.blobs import SHARDS, Blobs
-from app.database.connections import connect
+from app.database.job_lock import job_lock
 from app.erasure.erasure import Erasure
 from app.erasure.inventory import target_of
 from app.evidence.checkpoints import Checkpoints
@@ -59,18 +59,22 @@ class Sweep:
         """Finishes the orders that were cut short, and erases what is due. One node does so at a time."""
         if self._checkpoints.fault or not (await self._unfinished() or await self._due()):
             return
-        connection = await connect(self._url, idle_session_timeout="10min")  # a frozen node lets go
-        try:
-            if await connection.fetchval("select pg_try_advisory_lock(hashtextextended('erasure', 0))"):
-                for erasure_id, actor_id in await self._unfinished():
-                    with suppress(Conflict):  # its receipt says so
-                        await self._erasure.carry_out(erasure_id, actor_id)
-                last = None
-                while (order := await self._due()) and order != last:
-                    await self._erasure.carry_out(await self._erasure.order(last := order, None, "retention"), None)
-                    await connection.execute("select")
-        finally:
-            await connection.close()
+        async with job_lock(self._url, "erasure") as ours:
+            if ours:
+                await self._finish_orders()
+                await self._erase_due()
+
+    async def _finish_orders(self) -> None:
+        for erasure_id, actor_id in await self._unfinished():
+            with suppress(Conflict):  # its receipt says so
+                await self._erasure.carry_out(erasure_id, actor_id)
+
+    async def _erase_due(self) -> None:
+        """Batch after batch, until nothing is due or a batch makes no progress."""
+        last = None
+        while (order := await self._due()) and order != last:
+            await self._erasure.carry_out(await self._erasure.order(order, None, "retention"), None)
+            last = order
 
     async def _unfinished(self) -> list[tuple[UUID, UUID | None]]:
         rows = await erasures.unfinished(await self._erasure.inventory.views.settled())

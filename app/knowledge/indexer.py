@@ -11,10 +11,10 @@ import structlog
 
 from app.content.reading import Reader, scan_marker
 from app.database.connections import CONNECTION_ERRORS
+from app.database.job_lock import job_lock
 from app.knowledge.documents import Documents
 from app.knowledge.embedder import Embedder, Embedding
 from app.knowledge.keywords import Keywords
-from app.knowledge.turns import turn_at
 from app.log.stream import Stream
 from app.models.failures import ModelFailure
 from app.views.projector import Projector
@@ -53,7 +53,7 @@ class Indexer:
 
     async def index_keywords(self) -> None:
         if await self._work(KEYWORDS):
-            async with turn_at(self._url, "index keywords") as ours:
+            async with job_lock(self._url, "index keywords") as ours:
                 until = time.monotonic() + _ROUND_S
                 for document_id, _ in await self._work(KEYWORDS) if ours else ():
                     if time.monotonic() < until:
@@ -67,7 +67,7 @@ class Indexer:
             self._rest, self._retry_at = (embedding, 0), {}
         if time.monotonic() < self._rest[1] or not await self._due(embedding):
             return
-        async with turn_at(self._url, "embed") as ours:
+        async with job_lock(self._url, "embed") as ours:
             until = time.monotonic() + _ROUND_S
             for document_id in await self._due(embedding) if ours else ():
                 if time.monotonic() > until or self._embedder.current() is not embedding:

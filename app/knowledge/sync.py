@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 from uuid import UUID
 
 from app.configuration.catalogue import Catalogue
+from app.database.job_lock import job_lock
 from app.knowledge.documents import Documents
-from app.knowledge.turns import turn_at
 from app.log.log import Log
 from app.log.repository import Repository
 from app.views.projector import Projector
@@ -54,7 +54,7 @@ class FolderSync:
         from app.knowledge.mirror import Mirror  # it brings lxml
 
         try:
-            async with turn_at(self._url, f"sync {base.id}") as ours:
+            async with job_lock(self._url, f"sync {base.id}") as ours:
                 if ours and _is_due(base, syncing := await self.state(base.id)):
                     mirror = Mirror(self._documents, base, lambda: self.folders().get(base.id) == base)
                     failure = await mirror.update(await self._copies(base.id))

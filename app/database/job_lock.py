@@ -12,7 +12,7 @@ _FROZEN_AFTER = "10s"
 
 
 @contextlib.asynccontextmanager
-async def turn_at(url: str, job: str) -> AsyncIterator[bool]:
+async def job_lock(url: str, job: str) -> AsyncIterator[bool]:
     """Yields whether the job is ours. A node that dies or freezes loses it."""
     connection = await connect(url, idle_session_timeout=_FROZEN_AFTER)
 
