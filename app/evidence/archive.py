@@ -9,7 +9,18 @@ from typing import IO, cast
 from app.evidence.signing import Signer
 from domain.evidence.bundle import SEAL_BYTES, SEAL_LABEL
 
+Members = AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]
+"""The name and the content of each."""
+
 _CHUNK_BYTES = 1 << 20
+
+
+async def sealed_zip(signer: Signer, members: Members) -> AsyncIterator[bytes]:
+    archive = _SealedArchive(signer)
+    async for name, content in members:
+        async for written in archive.add(name, content):
+            yield written
+    yield await archive.close()
 
 
 class _Pipe:
@@ -24,7 +35,7 @@ class _Pipe:
         """`zipfile` calls this, but the reader decides when bytes leave."""
 
 
-class SealedArchive:
+class _SealedArchive:
     """Compresses and hashes off the event loop. Nothing is written to disk."""
 
     def __init__(self, signer: Signer) -> None:

@@ -12,7 +12,7 @@ from eventsourcing.persistence import Cipher
 from msgspec import json
 
 from app.content.blobs import Blobs
-from app.evidence.archive import SealedArchive
+from app.evidence.archive import Members, sealed_zip
 from app.evidence.attachments import Request, attachments
 from app.evidence.checkpoints import Checkpoints
 from app.evidence.signing import EvidenceError
@@ -58,7 +58,7 @@ class Bundles(NamedTuple):
         line, path = self.checkpoints.signer.line(checkpoint), [digest.hex() for digest in proof]
         manifest = Manifest(1, thread_id, datetime.now(UTC), version, position, line, path)
         export = _Export(self, manifest, checkpoint, last_hash, self.log.mapper(thread_id, wrapped_key).cipher)
-        return export.write(await export.survey())
+        return sealed_zip(self.checkpoints.signer, export.members(await export.survey()))
 
 
 class _Export(NamedTuple):
@@ -76,16 +76,7 @@ class _Export(NamedTuple):
                 found |= attached
         return found
 
-    async def write(self, attached: Mapping[str, Code | Request]) -> AsyncIterator[bytes]:
-        archive = SealedArchive(self.parts.checkpoints.signer)
-        async for name, content in self._members(attached):
-            async for written in archive.add(name, content):
-                yield written
-        yield await archive.close()
-
-    async def _members(
-        self, attached: Mapping[str, Code | Request]
-    ) -> AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]:
+    async def members(self, attached: Mapping[str, Code | Request]) -> Members:
         for path, attachment in attached.items():
             try:
                 content = await self._read(attachment)

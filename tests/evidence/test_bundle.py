@@ -9,7 +9,7 @@ import pytest
 
 from app.database.connections import connect
 from app.evidence import inspection
-from app.evidence.archive import SealedArchive
+from app.evidence.archive import sealed_zip
 from app.evidence.export import Bundles
 from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
@@ -48,9 +48,11 @@ def members(bundle):
 
 
 async def sealed(signer, contents):
-    archive = SealedArchive(signer)
-    parts = [part for name, content in contents.items() async for part in archive.add(name, content)]
-    return io.BytesIO(b"".join(parts) + await archive.close())
+    async def each():
+        for member in contents.items():
+            yield member
+
+    return io.BytesIO(b"".join([part async for part in sealed_zip(signer, each())]))
 
 
 async def export(node, thread_id):

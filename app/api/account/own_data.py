@@ -13,15 +13,13 @@ from app.api.http.call import USER, Call
 from app.api.http.paging import window
 from app.api.threads.threads import deleted_thread
 from app.api.threads.transcript import read_transcript
-from app.evidence.archive import SealedArchive
+from app.evidence.archive import Members, sealed_zip
 from app.node import Node
 from domain.agents.skills import Skill, SkillEntry
 from domain.configuration import Item, public_fields
 from domain.erasure.holdings import DOCUMENT, SUBMISSION, THREAD
 from domain.errors import NotFound
 from domain.identity.users import User
-
-Members = AsyncIterator[tuple[str, bytes | AsyncIterator[bytes]]]
 
 _encoder = json.Encoder(enc_hook=str)  # asyncpg has its own type of UUID
 
@@ -46,15 +44,8 @@ async def export_own_data(request: Call) -> Stream:
     """All that the caller owns, but for passwords and credentials. Of a deleted thread, only when it goes."""
     node, user = request.node, request.user
     await node.audit.record(user.id, "user.data_exported", user.id)
-
-    async def content() -> AsyncIterator[bytes]:
-        archive = SealedArchive(node.checkpoints.signer)
-        async for name, member in _members(node, user):
-            async for chunk in archive.add(name, member):
-                yield chunk
-        yield await archive.close()
-
-    return Stream(content(), headers={"content-disposition": 'attachment; filename="lobster-data.zip"'})
+    content = sealed_zip(node.checkpoints.signer, _members(node, user))
+    return Stream(content, headers={"content-disposition": 'attachment; filename="lobster-data.zip"'})
 
 
 async def _members(node: Node, user: Item[User]) -> Members:
@@ -74,10 +65,8 @@ async def _members(node: Node, user: Item[User]) -> Members:
         elif (kind := node.catalogue.kinds.get(target.kind)) and (item := await node.catalogue.get(kind, target.id)):
             yield f"{target.kind}s/{target.id}.json", _document(public_fields(item.value))
             if isinstance(skill := item.value, Skill):
-                yield (
-                    f"skills/{target.id}.zip",
-                    await node.skills.export(SkillEntry.of(Item(item.id, item.version, skill))),
-                )
+                entry = SkillEntry.of(Item(item.id, item.version, skill))
+                yield f"skills/{target.id}.zip", await node.skills.export(entry)
 
 
 async def _thread(node: Node, thread_id: UUID) -> Members:
