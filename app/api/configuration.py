@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from litestar import Router, delete, get, patch, post
 from litestar.handlers import HTTPRouteHandler
-from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert, defstruct, structs, to_builtins
+from msgspec import UNSET, Meta, Struct, UnsetType, convert, defstruct, structs, to_builtins
 
 from app.api.admin.references import check_references
 from app.api.http.call import Call, needs
@@ -15,7 +15,7 @@ from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.configuration.catalogue import SINGLETONS
 from app.configuration.listing import list_items
 from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fields, settable
-from domain.errors import Invalid, NotFound
+from domain.errors import NotFound
 from domain.events import Record
 from domain.identity.permissions import to_manage
 from projections.tables import LAST, Page, Window
@@ -78,17 +78,12 @@ class Resource(Generic[C]):
         return await self.show_one(call, await self.update(call, item_id, fields, version))
 
     async def roll_back(self, call: Call, item_id: UUID, order: RollBack) -> Any:
-        await self.find(call, item_id)
-        stored = (await call.node.log.pick([(item_id, order.to_version)])).get((item_id, order.to_version))
-        if not (stored and isinstance(saved := stored.record.event, ConfigurationSaved)):
-            raise NotFound("version")
-        fields = public_fields(parsed(self.kind, saved.value))  # a field that is newer goes back to its default
+        earlier = await as_of(call, await self.find(call, item_id), order.to_version)
+        fields = public_fields(earlier.value)
         fields |= {name: order.secrets[name] for name in self.kind.secret_fields if name in order.secrets}
-        try:
-            changes = convert(fields | ({} if order.version is None else {"version": order.version}), self.changes)
-        except ValidationError as error:
-            raise Invalid("request.invalid", str(error)) from None
-        return await self.change(call, item_id, changes)
+        if order.version is not None:
+            fields["version"] = order.version
+        return await self.change(call, item_id, parsed(self.changes, fields))
 
     async def show(self, call: Call, items: list[Item[C]]) -> list[Any]:
         held: Mapping[UUID, list[str]] = await call.node.catalogue.secret_names([item.id for item in items])
@@ -185,6 +180,15 @@ class Resource(Generic[C]):
         if "enabled" in self.kind.__struct_fields__:
             routes += [switch("enable", True), switch("disable", False)]
         return routes
+
+
+async def as_of(call: Call, item: Item[C], version: int) -> Item[C]:
+    """An earlier version of the item. A field that did not exist then has its default."""
+    if version <= item.version:
+        [event] = await call.node.log.events([(item.id, version)])
+        if isinstance(event, ConfigurationSaved):
+            return Item(item.id, version, parsed(type(item.value), event.value))
+    raise NotFound("version")
 
 
 async def history(call: Call, item: Item[Any], limit: int, cursor: str | None) -> Page[Revision]:

@@ -10,9 +10,9 @@ from litestar.datastructures import UploadFile
 from litestar.enums import RequestEncodingType
 from litestar.handlers import HTTPRouteHandler
 from litestar.params import Body, Parameter
-from msgspec import Struct, convert, structs
+from msgspec import Struct, structs
 
-from app.api.configuration import Revision, RollBack, history
+from app.api.configuration import Revision, RollBack, as_of, history
 from app.api.http.call import USER, Call, needs
 from app.api.http.downloads import attachment
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
@@ -89,7 +89,7 @@ def _handlers(noun: str, reads: Rule, manages: Rule, writing: dict[str, Any]) ->
         """A zip that can be imported again. Only those who manage a skill get its earlier versions."""
         item = await _find(request, skill_id, manages if version else reads)
         if version:
-            item = Item(item.id, version, await _as_of(request, item, version))
+            item = await as_of(request, item, version)
         content = await request.node.skills.export(SkillEntry.of(item))
         return attachment(f"{item.value.name}.zip", content)
 
@@ -117,8 +117,8 @@ def _handlers(noun: str, reads: Rule, manages: Rule, writing: dict[str, Any]) ->
     async def roll_back_skill(request: Call, skill_id: UUID, data: RollBack) -> ListedSkill:
         """Save an earlier version again, with its files, as the newest."""
         item = await _find(request, skill_id, manages)
-        earlier = await _as_of(request, item, data.to_version)
-        return _listed(await request.node.skills.roll_back(item, earlier, request.user.id, data.version))
+        earlier = await as_of(request, item, data.to_version)
+        return _listed(await request.node.skills.roll_back(item, earlier.value, request.user.id, data.version))
 
     @delete("/{skill_id:uuid}", name=f"delete_{noun}", opt=writing)
     async def delete_skill(request: Call, skill_id: UUID, version: int | None = None) -> None:
@@ -147,13 +147,6 @@ async def _find(call: Call, skill_id: UUID, allows: Rule) -> Item[Skill]:
     if item is None or not allows(call, item.value):
         raise NotFound("skill")
     return item
-
-
-async def _as_of(call: Call, item: Item[Skill], version: int) -> Skill:
-    revisions = (await history(call, item, 1, str(version - 1))).items if version <= item.version else []
-    if not revisions:
-        raise NotFound("version")
-    return convert(revisions[0].value, Skill)
 
 
 async def _import(call: Call, shelf: Shelf, upload: SkillUpload) -> SkillDetails:
