@@ -9,7 +9,7 @@ from litestar.params import Parameter
 from msgspec import Struct, structs
 
 from app.api.agents.audience import find_colleague, list_agent_colleagues
-from app.api.agents.editing import OwnAgents, SystemAgents
+from app.api.agents.editing import SystemAgents, own_agents
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, sliced, window
 from domain.agents.agent import Agent, Status, Viewer, Visibility
@@ -19,8 +19,6 @@ from domain.identity.permissions import Permission
 from projections.tables import Page
 
 Words = Annotated[str, Parameter(max_length=200)]
-
-_own = OwnAgents()
 
 
 class ListedAgent(Struct):
@@ -79,11 +77,11 @@ async def get_default_agent(request: Call) -> DefaultAgent:
 
 
 @get("/{item_id:uuid}")
-async def get_agent_choice(request: Call, item_id: UUID) -> _own.shown | ListedAgent:  # type: ignore[name-defined]
+async def get_agent_choice(request: Call, item_id: UUID) -> own_agents.shown | ListedAgent:  # type: ignore[name-defined]
     """Its owner gets all of it."""
     viewer, item = await _viewer(request), request.node.catalogue.all(Agent).get(item_id)
     if item and item.value.owner_id == viewer.id:
-        return await _own.show_one(request, item)
+        return await own_agents.show_one(request, item)
     if item and viewer.uses(item.value):
         return _listed(item)
     raise NotFound("agent")
@@ -128,7 +126,9 @@ router = Router(
     "/",
     route_handlers=[
         Router(
-            "/agents", route_handlers=[*_browsing, *_sharing, *_own.editing_routes()], opt=needs(Permission.AGENT_READ)
+            "/agents",
+            route_handlers=[*_browsing, *_sharing, *own_agents.editing_routes()],
+            opt=needs(Permission.AGENT_READ),
         ),
         SystemAgents().router("/admin/agents"),
         Router("/admin/shared-agents", route_handlers=_oversight, opt=needs(Permission.AGENT_WRITE)),

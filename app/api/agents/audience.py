@@ -7,7 +7,7 @@ from litestar import get
 from litestar.params import Parameter
 from msgspec import Struct
 
-from app.api.agents.editing import OwnAgents
+from app.api.agents.editing import own_agents
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
 from domain.configuration import Item
@@ -37,7 +37,7 @@ async def list_agent_colleagues(
     request: Call, item_id: UUID, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None
 ) -> Page[Colleague]:
     """The people in the `user_ids` of the caller's own agent."""
-    agent = await OwnAgents().find(request, item_id)
+    agent = await own_agents.find(request, item_id)
     page = sliced(sorted(agent.value.user_ids), window(limit, cursor))
     users = [await request.node.catalogue.get(User, user_id) for user_id in page.items]
     return Page([_colleague(user) for user in users if user], page.next)

@@ -94,6 +94,9 @@ class OwnAgents(SystemAgents):
         return [route for route in routes if route.name not in (f"list_{self.noun}s", f"get_{self.noun}")]
 
 
+own_agents = OwnAgents()
+
+
 def _references(agent: Agent) -> dict[str, set[Any]]:
     return {
         "model": {agent.model_id, agent.fast_model_id, agent.premium_model_id} - {None},
