@@ -5,7 +5,8 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from typing import IO, NamedTuple
+from io import BufferedIOBase
+from typing import IO, NamedTuple, cast
 
 from msgspec import DecodeError, json
 
@@ -108,9 +109,7 @@ def _events(archive: zipfile.ZipFile) -> Iterator[BundledEvent]:
 
 
 def _check_request(archive: zipfile.ZipFile, path: str, request: Request) -> None:
-    digest = hashlib.sha256()
     with archive.open(path) as member:
-        while chunk := member.read(_CHUNK_BYTES):
-            digest.update(chunk)
+        digest = hashlib.file_digest(cast(BufferedIOBase, member), "sha256")
     if digest.hexdigest() != request.digest:
         raise EvidenceError(f"{path} is not the request that was recorded.")

@@ -1,7 +1,6 @@
 """The part of WebDAV (RFC 4918) that Lobster needs. Paths are relative to the root, and cannot leave it."""
 
 import asyncio
-from base64 import b64encode
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
@@ -115,8 +114,8 @@ class WebDav:
 
 @asynccontextmanager
 async def connect(url: str, username: str, password: str, ca_certificate: str | None = None) -> AsyncIterator[WebDav]:
-    basic = b64encode(f"{username}:{password}".encode()).decode()
-    async with await open_client(ca_certificate, {"authorization": f"Basic {basic}"}) as client:
+    async with await open_client(ca_certificate, {}) as client:
+        client.auth = httpx.BasicAuth(username, password)
         yield WebDav(client, url)
 
 
