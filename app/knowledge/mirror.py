@@ -14,6 +14,7 @@ from domain.errors import Conflict, Forbidden, NotFound, Refusal, TooLarge
 from domain.knowledge.bases import MAX_DOCUMENTS, KnowledgeBase
 from domain.knowledge.documents import Source
 from domain.knowledge.sync import Skipped
+from domain.oa.paths import name_of
 
 _MAX_ENTRIES = 2 * MAX_DOCUMENTS
 _MAX_DEPTH = 32
@@ -71,7 +72,7 @@ class Mirror:
             entry, seen = waiting.popleft(), seen + 1
             if seen > _MAX_ENTRIES or entry.path.count("/") >= _MAX_DEPTH:
                 raise TooLarge("sync.too_large", f"A folder can have {_MAX_ENTRIES:,} entries and {_MAX_DEPTH} levels.")
-            if entry.path.rpartition("/")[2].startswith(_HIDDEN):
+            if name_of(entry.path).startswith(_HIDDEN):
                 continue
             if not entry.is_folder:
                 files[entry.path] = entry

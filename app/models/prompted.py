@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from app.models import lenient
+from app.models.think_tags import split_unfinished
 from domain.thread.events import Part, ToolCall
 
 _OPEN, _CLOSE, _RESULT = "<tool_call>", "</tool_call>", "<tool_response>"
@@ -92,8 +93,8 @@ class PromptedCalls:
         self._held = ""
         if opened:
             self._kept.append(opened + rest)
-        elif (start := shown.rfind("<", -len(_OPEN))) >= 0 and _OPEN.startswith(shown[start:]):
-            shown, self._held = shown[:start], shown[start:]
+        else:
+            shown, self._held = split_unfinished(shown, _OPEN)
         self._shown += len(shown)
         return shown
 

@@ -82,8 +82,11 @@ class ThinkTags:
         yield Part("text", text)
 
     def _hold(self, text: str) -> str:
-        start = text.rfind("<", -len(_CLOSE))
-        if start < 0 or not _CLOSE.startswith(text[start:]):
-            return text
-        self._held = text[start:]
-        return text[:start]
+        passed, self._held = split_unfinished(text, _CLOSE)
+        return passed
+
+
+def split_unfinished(text: str, tag: str) -> tuple[str, str]:
+    """The text without an end that could be the start of the tag, and that end."""
+    start = text.rfind("<", -len(tag))
+    return (text[:start], text[start:]) if start >= 0 and tag.startswith(text[start:]) else (text, "")

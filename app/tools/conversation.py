@@ -42,6 +42,6 @@ async def read_tool_result(
     stored = await context.stream.log.pick([(context.thread.id, ref)])
     match [one.record.event for one in stored.values()]:
         case [e.MessageAdded(text=text) | e.ToolAnswered(text=text, memories=())]:
-            return part_of(text[offset : offset + min(limit, context.room)], offset, len(text), context)
+            return part_of(text, offset, context, limit)
         case _:
             raise Invalid("result.not_found", "There is no result with that ref.")

@@ -47,10 +47,14 @@ async def read_file(context: Context, name: str, offset: Offset = 0, limit: Limi
             raise Invalid("model.no_images", "This is a picture, and you cannot see pictures. Tell the person so.")
         return Result("The picture follows.", images=(image,))
     text = await context.services.workspace.text(context.stream, file.content, offset, min(limit, context.room))
-    return part_of(text, offset, file.content.characters, context)
+    return _fitted(text, offset, file.content.characters, context)
 
 
-def part_of(text_from_offset: str, offset: int, characters: int, context: Context) -> Result:
+def part_of(whole: str, offset: int, context: Context, limit: int = AS_MUCH_AS_FITS) -> Result:
+    return _fitted(whole[offset : offset + min(limit, context.room)], offset, len(whole), context)
+
+
+def _fitted(text_from_offset: str, offset: int, characters: int, context: Context) -> Result:
     """As much as the model has room for, and how to read on."""
     if offset > characters:
         raise Invalid("file.past_end", f"It has only {characters} characters.")

@@ -29,7 +29,7 @@ async def list_oa(context: Context, folder: Folder = "", offset: Offset = 0) -> 
     """List a folder of the organisation's document system (OA)."""
     async with context.services.oa.connected(context.thread.owner_id) as dav:
         text = "\n".join(map(_described, await dav.children(folder))) or "The folder is empty."
-    return part_of(text[offset : offset + context.room], offset, len(text), context)
+    return part_of(text, offset, context)
 
 
 @tool("oa", Risk.READ, "Search OA", "搜索 OA")

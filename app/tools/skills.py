@@ -35,7 +35,7 @@ async def read_skill_file(
     """Read a file that belongs to a skill."""
     data = await context.services.skills.asset(_named(context, name), path)
     text = (await context.services.workspace.reader.read(path, data)).text
-    return part_of(text[offset : offset + context.room], offset, len(text), context)
+    return part_of(text, offset, context)
 
 
 def _named(context: Context, name: str) -> SkillEntry:
