@@ -76,9 +76,6 @@ class Erasure:
         order = ErasureOrdered(subject, subject_id, () if subject == "person" else tuple(targets))
         return await self.carry_out(await self.order(order, actor_id, reason), actor_id)
 
-    async def erase_thread(self, thread_id: UUID, actor_id: UUID, reason: str) -> UUID:
-        return await self.erase("thread", thread_id, actor_id, reason)
-
     async def order(self, order: ErasureOrdered, actor_id: UUID | None, reason: str) -> UUID:
         stream = self._orders.handle(uuid4())
 

@@ -6,6 +6,7 @@ from uuid import UUID
 from app.configuration.catalogue import Catalogue
 from app.database.job_lock import job_lock
 from app.knowledge.documents import Documents
+from app.knowledge.mirror import Mirror
 from app.log.log import Log
 from app.log.repository import Repository
 from app.views.projector import Projector
@@ -51,8 +52,6 @@ class FolderSync:
                 self._log.tasks.spawn(self._run(base))
 
     async def _run(self, base: Item[KnowledgeBase]) -> None:
-        from app.knowledge.mirror import Mirror  # it brings lxml
-
         try:
             async with job_lock(self._url, f"sync {base.id}") as ours:
                 if ours and _is_due(base, syncing := await self.state(base.id)):

@@ -82,7 +82,7 @@ class Skills:
     async def roll_back(self, item: Item[Skill], earlier: Skill, actor_id: UUID, version: int | None) -> Item[Skill]:
         return await self._catalogue.update(Skill, item.id, public_fields(earlier), actor_id, version)
 
-    async def remove(self, item: Item[Skill], actor_id: UUID, version: int | None = None) -> None:
+    async def remove(self, item: Item[Skill], actor_id: UUID, version: int | None) -> None:
         if item.value.shelf.scope is Scope.BUILT_IN:
             raise Conflict("skill.built_in", "A built-in skill cannot be deleted. Switch it off.")
         await self._catalogue.remove(Skill, item.id, actor_id, version)

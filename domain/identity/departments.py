@@ -34,10 +34,6 @@ class Ancestry(Struct, frozen=True):
         return next(filter(None, (one.value.default_model_id for one in self.departments)), None)
 
     @property
-    def default_agent_id(self) -> UUID | None:
-        return next(filter(None, (one.value.default_agent_id for one in self.departments)), None)
-
-    @property
     def rules(self) -> list[str]:
         """From the top of the tree down."""
         return [one.value.rules for one in reversed(self.departments) if one.value.rules]

@@ -80,9 +80,9 @@ async def test_an_outside_effect_keeps_a_thread_for_the_minimum_and_a_read_does_
     recent, old = await old_thread(node, 179, EFFECT), await old_thread(node, 181, EFFECT)
     reading = await old_thread(node, 0, ToolSent(uuid4(), "look", read_only=True))
     with pytest.raises(Conflict, match="outside effects"):
-        await node.erasure.erase_thread(recent.id, ADMIN, "asked")
+        await node.erasure.erase("thread", recent.id, ADMIN, "asked")
     for stream in old, reading:
-        await node.erasure.erase_thread(stream.id, ADMIN, "asked")
+        await node.erasure.erase("thread", stream.id, ADMIN, "asked")
     assert [await is_erased(stream) for stream in (recent, old, reading)] == [False, True, True]
 
 
@@ -123,7 +123,7 @@ async def test_every_node_drops_its_copy_and_blobs_that_were_written_late_go_too
     thread_id, kept = (await new_thread(node, title="secret")).id, await new_thread(node)
     await other_node.sweep.follow()
     cipher = (await other_node.threads.get(thread_id)).cipher
-    await node.erasure.erase_thread(thread_id, ADMIN, "asked")
+    await node.erasure.erase("thread", thread_id, ADMIN, "asked")
     await other_node.sweep.follow()
     assert [one.threads.handle(thread_id).state for one in (node, other_node)] == [None, None]
 

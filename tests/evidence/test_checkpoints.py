@@ -77,7 +77,7 @@ async def test_a_line_that_a_crash_cut_short_does_no_harm(node):
     erased = set()
     for _ in range(2):
         erased.add(thread_id := (await grow(node, 1)).id)
-        await node.erasure.erase_thread(thread_id, thread_id, "asked")
+        await node.erasure.erase("thread", thread_id, thread_id, "asked")
         await node.checkpoints.advance()
         with (node.checkpoints.folder.path / "erasures").open("a") as file:
             file.write("lobster.eras")

@@ -19,7 +19,7 @@ async def restored(environment, database):
         await node.checkpoints.advance()
         await busy.change(lambda change: change.add(RunStarted(uuid4(), Trigger.USER_INPUT, 1, uuid4(), None)))
         restore = back_up(database)
-        await node.erasure.erase_thread(erased.id, uuid4(), "asked")
+        await node.erasure.erase("thread", erased.id, uuid4(), "asked")
         await grow(node, 300)
         await node.checkpoints.advance()
     restore()

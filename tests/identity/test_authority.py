@@ -131,11 +131,11 @@ async def test_no_sequence_of_racing_changes_joins_duties_or_makes_an_auditor(no
 
 
 async def test_a_department_inherits_from_those_above_it(node):
-    model_id, agent_id, create = uuid4(), uuid4(), node.catalogue.create
-    top = await create(uuid4(), Department("总部", None, model_id, uuid4(), "Be brief."), None)
-    team = await create(uuid4(), Department("法务", top.id, None, agent_id, "Cite the law."), None)
+    model_id, create = uuid4(), node.catalogue.create
+    top = await create(uuid4(), Department("总部", None, model_id, None, "Be brief."), None)
+    team = await create(uuid4(), Department("法务", top.id, None, None, "Cite the law."), None)
     line = node.catalogue.ancestry(team.id)
-    assert (line.ids, line.default_model_id, line.default_agent_id) == ([team.id, top.id], model_id, agent_id)
+    assert (line.ids, line.default_model_id) == ([team.id, top.id], model_id)
     assert line.rules == ["Be brief.", "Cite the law."]
     await create(uuid4(), User("li", department_id=team.id), None)
     for department in top, team:

@@ -119,7 +119,7 @@ async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, 
     kept = await thread_with(node, said("zanzibar 机密"), replied("ok", arguments='{"a": 1}'), title="plan")
     indexed = await new_thread(node, OWNER, "zanzibar")
     assert await found(node, "zanzibar") == [indexed.id, kept]
-    await node.erasure.erase_thread(indexed.id, OWNER, "asked")
+    await node.erasure.erase("thread", indexed.id, OWNER, "asked")
     assert query(database, f"select distinct thread_id from {SEARCH.schema}.passages") == [(kept,)]
     unindexed = await thread_with(node, said("zanzibar"))
     await append(node, unindexed, StreamErased())
