@@ -36,7 +36,7 @@ class Editor:
         self._keys = log.keys
         self._streams = streams
         self._names = Repository(log, names.evolve, megabytes=4)
-        self._turn = asyncio.Lock()
+        self._governing = asyncio.Lock()
 
     async def apply(self, edits: Sequence[Edit], actor_id: UUID | None) -> list[Item[Any]]:
         streams = [self._streams.handle(edit.item_id) for edit in edits]
@@ -44,7 +44,7 @@ class Editor:
             if stream.stale and not edit.may_create:
                 await stream.refresh()
         governed = any(edit.kind in GOVERNED for edit in edits)
-        async with self._turn if governed else nullcontext():  # they would only conflict with each other
+        async with self._governing if governed else nullcontext():  # they would only conflict with each other
             return await streams[0].change(partial(self._decide, edits, governed), actor_id)
 
     async def holder_of(self, kind: type[Configuration], name: str) -> UUID | None:

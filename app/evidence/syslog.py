@@ -13,7 +13,7 @@ from app.evidence.signing import Signer
 from app.outbound import trust
 from app.views.projector import Projector
 from domain.evidence.statements import Checkpoint
-from domain.evidence.syslog import SyslogReceiver, frame
+from domain.evidence.syslog import SyslogReceiver, syslog_message
 
 _MAX_ENTRIES = 5000
 _PATIENCE_S = 10
@@ -52,20 +52,21 @@ class Syslog(NamedTuple):
             return
         entries = await pool.fetch(_ENTRIES, position, _MAX_ENTRIES)
 
-        def framed() -> bytes:
-            trail = (frame(entry["at"], "audit", _encode(dict(entry))) for entry in entries)
-            return b"".join((*trail, frame(checkpoint.at, "checkpoint", self.signer.line(checkpoint).encode())))
+        def messages() -> bytes:
+            trail = (syslog_message(entry["at"], "audit", _encode(dict(entry))) for entry in entries)
+            signed = syslog_message(checkpoint.at, "checkpoint", self.signer.line(checkpoint).encode())
+            return b"".join((*trail, signed))
 
-        await _send(receiver, await asyncio.to_thread(framed))
+        await _send(receiver, await asyncio.to_thread(messages))
         await pool.execute(_RELEASE, receiver_id, entries[-1]["position"] if entries else position, checkpoint.number)
 
 
-async def _send(receiver: SyslogReceiver, frames: bytes) -> None:
+async def _send(receiver: SyslogReceiver, messages: bytes) -> None:
     tls = await asyncio.to_thread(trust, receiver.ca_certificate) if receiver.tls else None
     async with asyncio.timeout(_PATIENCE_S):
         _, writer = await asyncio.open_connection(receiver.host, receiver.port, ssl=tls)
         try:
-            writer.write(frames)
+            writer.write(messages)
             writer.close()
             await writer.wait_closed()
         except BaseException:

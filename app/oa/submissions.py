@@ -54,7 +54,7 @@ class Submissions:
             raise Invalid("submission.own", "People cannot approve their own submissions. Ask who else should.")
         return approver.id
 
-    async def draft(
+    async def filing(
         self, requester_id: UUID, approver_id: UUID, thread_id: UUID, data: bytes, target: Target, note: str
     ) -> Callable[[Change[Any]], None]:
         """Stores the copy. Returns the step that files it, in the append of the tool's result."""

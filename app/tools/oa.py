@@ -95,7 +95,7 @@ async def save_to_oa(
             submissions = context.services.submissions
             approver_id = await submissions.approver_named(approver, owner_id)
             target = Target(context.services.oa.url or "", path, seen)
-            filing = await submissions.draft(
+            filing = await submissions.filing(
                 owner_id, approver_id, context.stream.id, data, target, context.mask.data(note)
             )
             return Result(f"Submitted to {approver}. It is saved as {path} once they approve.", elsewhere=filing)

@@ -58,6 +58,9 @@ OWNED: tuple[Opened | Configured, ...] = (
 """In the order of erasure: threads go before what their records refer to."""
 
 _OPENED_BY = {owned.event: owned for owned in OWNED if isinstance(owned, Opened)}
+_USES = (e.RunStarted, e.FileUploaded)
+_DELETIONS = (e.ThreadDeleted, MemoryForgotten, DocumentDeleted)
+NEWSWORTHY: tuple[type[Event], ...] = (*_OPENED_BY, *_USES, *_DELETIONS, e.ForkCompleted, SubmissionDecided, e.ToolSent)
 
 
 class Holding(Struct, frozen=True):
@@ -82,11 +85,14 @@ def news(record: Record) -> dict[str, Any]:
         fork_of = event.forked_from.id if kind == THREAD and event.forked_from else None
         source_id = event.thread_id if kind == MEMORY else fork_of
         whose = {"kind": kind, "owner_id": owner_id, "source_id": source_id}
-        return whose | {"used_at": record.at, "deleted": fork_of is not None}  # as a fork is, until it is whole
+        # A fork counts as deleted until it is whole.
+        return whose | {"used_at": record.at, "deleted": fork_of is not None}
     if isinstance(event, _USES):
         return {"used_at": record.at}
-    if isinstance(event, _TURNS):
-        return {"used_at": record.at, "deleted": not isinstance(event, e.ForkCompleted)}
+    if isinstance(event, _DELETIONS):
+        return {"used_at": record.at, "deleted": True}
+    if isinstance(event, e.ForkCompleted):
+        return {"used_at": record.at, "deleted": False}
     return {"effect_at": record.at} if _is_outside_effect(event) else {}
 
 
@@ -98,8 +104,3 @@ def _is_outside_effect(event: Event) -> bool:
 
 def evolve(holding: Holding | None, record: Record) -> Holding:
     return structs.replace(holding or Holding(record.at), **news(record))
-
-
-_USES = (e.RunStarted, e.FileUploaded)
-_TURNS = (e.ThreadDeleted, e.ForkCompleted, MemoryForgotten, DocumentDeleted)
-NEWSWORTHY: tuple[type[Event], ...] = (*_OPENED_BY, *_USES, *_TURNS, SubmissionDecided, e.ToolSent)

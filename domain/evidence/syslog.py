@@ -23,7 +23,7 @@ class SyslogReceiver(Configuration, frozen=True):
     """In PEM. If given, it is trusted in place of the machine's authorities."""
 
 
-def frame(at: datetime, subject: str, text: bytes) -> bytes:
+def syslog_message(at: datetime, subject: str, text: bytes) -> bytes:
     """A message of RFC 5424, after its length, as RFC 5425 and RFC 6587 frame it."""
     message = f"<{_PRIORITY}>1 {at.astimezone(UTC).isoformat()} - lobster - {subject} - ".encode() + text
     return b"%d %b" % (len(message), message)

@@ -58,7 +58,7 @@ async def new_document(node, owner_id):
 
 
 async def new_submission(node, owner_id):
-    file = await node.submissions.draft(owner_id, uuid4(), uuid4(), b"text", Target(), "请审")
+    file = await node.submissions.filing(owner_id, uuid4(), uuid4(), b"text", Target(), "请审")
     await node.threads.handle(uuid4()).change(file)
 
 
