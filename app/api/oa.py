@@ -137,7 +137,7 @@ async def _shown(call: Call, stream: Stream[Submission]) -> ShownSubmission:
 
 async def _party(call: Call, user_id: UUID) -> Party:
     user = await call.node.catalogue.get(User, user_id)
-    return Party(user_id, user.value.display_name or user.value.username if user else None)
+    return Party(user_id, (user.value.display_name or user.value.username) if user else None)
 
 
 _own = [get_oa_account, set_oa_account, delete_oa_account]

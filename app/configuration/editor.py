@@ -59,9 +59,8 @@ class Editor:
             before, after = _edit(edit, change)
             self._rename(root, edit, before, after)
             if rules:
-                rules.add(
-                    *Amend(edit.item_id, before, after, root.actor_id, root.at).decide(rules.state or Authority())
-                )
+                amend = Amend(edit.item_id, before, after, root.actor_id, root.at)
+                rules.add(*amend.decide(rules.state or Authority()))
             if after:
                 items.append(Item(edit.item_id, change.version, after))
         if rules and rules.state and rules.records:
@@ -86,7 +85,7 @@ class Editor:
 def _edit(edit: Edit, change: Change[ConfigurationSaved]) -> tuple[Configuration | None, Configuration | None]:
     """Returns the item's value before and after."""
     kind, saved = edit.kind, change.state
-    if saved.kind != kind.kind if saved else not edit.may_create:
+    if (saved and saved.kind != kind.kind) or not (saved or edit.may_create):
         raise NotFound(kind.kind)
     configuration.check_version(change.version, edit.expected_version)
     before = convert(saved.value, kind) if saved else None

@@ -118,10 +118,8 @@ class Custodian:
             holding = own.state.holding
             if only_if_due and not ((due := retention.erase_at(holding)) and due <= change.at):
                 return
-            held, kept_until = (
-                holds.is_held(change.state, target.owner_id, target.id),
-                retention.kept_until(holding.effect_at),
-            )
+            held = holds.is_held(change.state, target.owner_id, target.id)
+            kept_until = retention.kept_until(holding.effect_at)
             if obstacle := orders.obstacle(target.id, held=held, kept_until=kept_until, now=change.at):
                 raise obstacle.refusal()
             if erase_memory:

@@ -38,8 +38,8 @@ async def assess(
         await comparison.run()
     if not (comparison.broken or restored):
         return None
-    tree, none = comparison.tree, Checkpoint(0, datetime.now(UTC), 0, Tree().root.hex(), None)
-    lost = max(comparison.broken or comparison.checkpoints, key=lambda checkpoint: checkpoint.number, default=none)
+    tree, empty = comparison.tree, Checkpoint(0, datetime.now(UTC), 0, Tree().root.hex(), None)
+    lost = max(comparison.broken or comparison.checkpoints, key=lambda checkpoint: checkpoint.number, default=empty)
     root, proven = Code(tree.root.hex()), comparison.proven_size
     return Loss(datetime.now(UTC), tree.size, root, proven, lost.number, lost.size, Code(lost.root))
 

@@ -63,8 +63,9 @@ class Documents:
         limit = MAX_PERSONAL_DOCUMENTS if owner_id else MAX_DOCUMENTS
         if await knowledge_documents.count(pool, base.id) >= limit:
             raise Conflict("knowledge_base.full", f"This knowledge base can hold {limit:,} documents.")
-        while await knowledge_documents.between(pool, *Mark.of(document_id := uuid4(), 1).ids):
-            pass
+        document_id = uuid4()
+        while await knowledge_documents.between(pool, *Mark.of(document_id, 1).ids):  # or a mark would name two
+            document_id = uuid4()
 
         def decide(change: Change[Document]) -> None:
             change.add(d.DocumentAdded(base.id, owner_id, len(data), source is not None, upload_name(name), source))

@@ -66,7 +66,8 @@ class FolderSync:
     async def _copies(self, base_id: UUID) -> dict[UUID, Source]:
         ids, copies = await knowledge_documents.synced(await self._views.settled(), base_id), {}
         for start in range(0, len(ids), _PICKED_AT_ONCE):
-            for (id, _), stored in (await self._log.pick((id, 1) for id in ids[start:][:_PICKED_AT_ONCE])).items():
+            firsts = await self._log.pick((id, 1) for id in ids[start : start + _PICKED_AT_ONCE])
+            for (id, _), stored in firsts.items():
                 if isinstance(added := stored.record.event, DocumentAdded) and added.source:
                     copies[id] = added.source
         return copies

@@ -165,9 +165,9 @@ def _window(model: Model, offers: list[OfferedModel]) -> Check:
         detail = f"The server's window is {served} tokens, less than the profile's {model.window}."
         return Check("window", "warning", "probe.window_too_large", detail)
     if not model.context_window:
-        detail = f"No window is set, so {model.window} tokens are assumed." + (
-            f" The server has {served}." if served else ""
-        )
+        detail = f"No window is set, so {model.window} tokens are assumed."
+        if served:
+            detail += f" The server has {served}."
         return Check("window", "warning", "probe.no_window", detail)
     return Check("window", "ok")
 

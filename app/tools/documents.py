@@ -59,11 +59,8 @@ async def fill_template(
     ] = {},  # noqa: B006
 ) -> Result:
     """Save a filled-in copy of a .docx or .xlsx, keeping its formatting."""
-    file, save_as, workspace = (
-        files.named(context.thread, name),
-        _new_name(context, save_as),
-        context.services.workspace,
-    )
+    file, workspace = files.named(context.thread, name), context.services.workspace
+    save_as = _new_name(context, save_as)
     if _ending(file.name) not in _OFFICE or _ending(save_as) != _ending(file.name):
         raise Invalid("file.not_a_template", "The template and save_as must both be .docx, or both be .xlsx.")
     if not (replacements or cells):

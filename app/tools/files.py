@@ -90,9 +90,8 @@ def _hits(pattern: re.Pattern[str], file: FileEvent, part: str, start: int) -> I
     shown_until = 0
     for found in pattern.finditer(part):
         if shown_until <= found.start() < TEXT_BLOB_CHARACTERS:
-            begin = max(
-                found.start() - _AROUND_HIT, part.rfind("\n", max(0, found.start() - _AROUND_HIT), found.start()) + 1
-            )
+            earliest = max(0, found.start() - _AROUND_HIT)
+            begin = max(earliest, part.rfind("\n", earliest, found.start()) + 1)
             rest = part[found.end() : found.end() + _AROUND_HIT].partition("\n")[0]
             shown_until = found.end() + len(rest)
             yield f"{file.name} at {start + begin}: {part[begin:shown_until]}"

@@ -62,9 +62,8 @@ async def read_from_oa(context: Context, path: str) -> Result:
     if (held := files.by_name(thread).get(name)) and await _holds(context, held, data):
         return Result(f"It is here already, unchanged, as {files.described(held)}.")
     files.check_room(thread)
-    command = files.AddUpload(
-        uuid4(), name, *await context.services.workspace.store_artifact(context.stream, name, data)
-    )
+    content, opening = await context.services.workspace.store_artifact(context.stream, name, data)
+    command = files.AddUpload(uuid4(), name, content, opening)
     [file] = command.decide(thread)
     assert isinstance(file, FileUploaded)
     return Result(f"It is here now as {files.described(file)}. Read it with read_file.", command)

@@ -162,11 +162,12 @@ class Amend(Struct, frozen=True):
         return False
 
     def _role(self, state: Authority, name: str) -> Iterator[Event]:
-        before, grants = (role.grants if isinstance(role, CustomRole) else None for role in (self.before, self.after))
-        if grants and (grants - (before or frozenset())) & Duty.AUDIT.value and state.is_held(name):
+        before, after = _grants(self.before), _grants(self.after)
+        gained = (after or frozenset()) - (before or frozenset())
+        if gained & Duty.AUDIT.value and state.is_held(name):
             yield from self._spend_consent(state)
-        if grants != before:
-            yield RoleDefined(name, grants)
+        if after != before:
+            yield RoleDefined(name, after)
 
     def _spend_consent(self, state: Authority) -> Iterator[Event]:
         if state.separated:
@@ -192,6 +193,10 @@ def _standing(user: Configuration | None) -> Standing | None:
     return Standing(user.roles, user.enabled, user.department_id) if isinstance(user, User) else None
 
 
+def _grants(role: Configuration | None) -> frozenset[Permission] | None:
+    return role.grants if isinstance(role, CustomRole) else None
+
+
 def _check_references(state: Authority, standing: Standing) -> None:
     for role in standing.roles:
         if role not in BUILT_IN_ROLES and role not in state.roles:
@@ -211,7 +216,8 @@ def _check_place(state: Authority, department_id: UUID) -> None:
             raise Invalid("department.unknown", "There is no such parent department.")
         if parent_id in seen:
             raise Invalid("department.circular", "A department cannot be under itself.")
-        seen.add(department_id := parent_id)
+        seen.add(parent_id)
+        department_id = parent_id
 
 
 def _check_duties(before: Authority, after: Authority) -> None:

@@ -92,7 +92,9 @@ def to_manage(area: str) -> tuple[Permission, Permission]:
     codes = {code.value: code for code in Permission}
     write = codes.get(f"{area}:write", _P.SYSTEM_MANAGE)
     read = codes.get(f"{area}:read", write)
-    return write if read in _WORK else read, write
+    if read in _WORK:  # such a code lets people use the items that are meant for them, not read all
+        read = write
+    return read, write
 
 
 def require(permission: Permission, held: Set[Permission]) -> None:

@@ -76,7 +76,7 @@ class _Reader:
 
     def read(self, payload: bytes) -> None:
         if len(payload) < 10 and payload.strip() in (b"[DONE]", b""):
-            self._reply.complete |= b"[" in payload
+            self._reply.complete |= b"[DONE]" in payload
             return
         chunk = lenient.decode(_CHUNK, payload)
         usage, error = chunk.usage, chunk.error
@@ -140,12 +140,8 @@ class _Reader:
                 blocks.append(delta)
 
     def _call(self, delta: _CallDelta) -> None:
-        """An index is a key, and may be missing or shared. A new id opens a new call; with neither, a name does."""
-        calls, provider_id = self._reply.calls, str(delta.id or "")
-        call = self._by_index.get(delta.index) if delta.index is not None else calls[-1] if calls else None
-        named_anew = call and call.name and delta.function and delta.function.name and delta.index is None
-        if call is None or (call.provider_id not in ("", provider_id) if provider_id else named_anew):
-            call = self._reply.open_call()
+        provider_id = str(delta.id or "")
+        call = self._continued(delta, provider_id) or self._reply.open_call()
         if delta.index is not None:
             self._by_index[delta.index] = call
         call.provider_id = call.provider_id or provider_id
@@ -155,3 +151,16 @@ class _Reader:
             call.name = call.name or function.name or ""
             if function.arguments:
                 call.arguments.append(lenient.as_text(function.arguments))
+
+    def _continued(self, delta: _CallDelta, provider_id: str) -> PartialCall | None:
+        """An index is a key, and may be missing or shared. A new id opens a new call; with neither, a name does."""
+        if delta.index is not None:
+            call = self._by_index.get(delta.index)
+        else:
+            call = self._reply.calls[-1] if self._reply.calls else None
+        if call is None:
+            return None
+        if provider_id:
+            return call if call.provider_id in ("", provider_id) else None
+        named_anew = delta.index is None and call.name and delta.function and delta.function.name
+        return None if named_anew else call
