@@ -7,9 +7,7 @@ from tests.support.server import PASSWORD
 
 @pytest.fixture
 def model_id(server, model):
-    model_id = server.new_model(model)
-    yield model_id
-    server.admin.delete(f"/admin/models/{model_id}")
+    return server.new_model(model)
 
 
 @pytest.fixture

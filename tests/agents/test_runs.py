@@ -7,10 +7,7 @@ import pytest
 
 from tests.support.model import HANG, use
 from tests.support.skills import manifest
-
-
-def offered(model):
-    return {tool["function"]["name"] for tool in model.requests[-1].get("tools", ())}
+from tests.support.tools import offered
 
 
 def skill(owner, path, name, body="Read it twice.", **params):
@@ -32,7 +29,7 @@ def told(model, model_id):
 def test_a_new_agent_works_at_once_with_all_tools_unless_it_lists_its_own(user, model, agent, told):
     assert "You pay invoices." in told(user, agent_id=agent(user)) and "write_file" in offered(model)
     system = told(user, agent_id=agent(user, tools=["read_file"]))
-    assert offered(model) == {"read_file"} and "# Skills" not in system
+    assert offered(model).keys() == {"read_file"} and "# Skills" not in system
 
 
 def test_a_tool_that_is_kept_for_a_department_comes_with_no_agent(server, user, person, department, model, agent, told):
@@ -42,9 +39,9 @@ def test_a_tool_that_is_kept_for_a_department_comes_with_no_agent(server, user, 
     kept = server.admin.ok("PATCH", "/admin/tools/list_skills", json={"department_ids": [top]})
     try:
         told(member, agent_id=id)
-        assert offered(model) == {"read_file", "list_skills"}
+        assert offered(model).keys() == {"read_file", "list_skills"}
         told(user, agent_id=id)
-        assert offered(model) == {"read_file"}
+        assert offered(model).keys() == {"read_file"}
         stale = {"enabled": False, "version": kept["version"] - 1}
         assert server.admin.refused("PATCH", "/admin/tools/list_skills", json=stale)[0] == 409
     finally:

@@ -8,6 +8,7 @@ import pytest
 from openpyxl import Workbook
 
 from tests.support.model import use
+from tests.support.tools import offered
 from tests.support.waiting import PATIENCE_S, eventually
 from tests.support.webdav import PASSWORD, USERNAME, DavServer
 
@@ -42,14 +43,10 @@ def found(client, query):
     return client.ok("POST", "/knowledge/search", json={"query": query})["items"]
 
 
-def offered(model):
-    return "search_knowledge" in [tool["function"]["name"] for tool in model.requests[-1]["tools"]]
-
-
 def test_an_answer_cites_a_passage_that_opens_while_access_lasts(server, user, thread, model, new_base):
     base = new_base(readers={"user_ids": [user.id]})
     user.say(thread, "hello")
-    assert not offered(model)
+    assert "search_knowledge" not in offered(model)
     book = Workbook()
     book.active.title = "住宿"
     book.active.append(["上海", "每晚六百元"])

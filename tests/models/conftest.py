@@ -51,8 +51,4 @@ def ask(gateway):
 
 @pytest.fixture
 def save(server):
-    """Saves a profile on the shared server, until the test ends."""
-    saved = []
-    yield lambda profile: saved.append(server.admin.create("/admin/models", **profile)) or saved[-1]
-    for model_id in saved:
-        server.admin.ok("DELETE", f"/admin/models/{model_id}")
+    return lambda profile: server.admin.create("/admin/models", **profile)
