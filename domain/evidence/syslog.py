@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from domain.configuration import Configuration, Name
 from domain.events import Code
+from domain.models.profiles import Certificates
 
 _PRIORITY = 13 * 8 + 6  # the facility "log audit", and the severity "informational"
 
@@ -19,7 +20,7 @@ class SyslogReceiver(Configuration, frozen=True):
     host: Annotated[str, Meta(max_length=253, pattern=r"^[A-Za-z0-9._:-]+\Z")]
     port: Annotated[int, Meta(ge=1, le=65535)] = 6514
     tls: bool = True
-    ca_certificate: Annotated[str, Meta(max_length=100_000)] | None = None
+    ca_certificate: Certificates | None = None
     """In PEM. If given, it is trusted in place of the machine's authorities."""
 
 
