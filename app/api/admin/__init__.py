@@ -3,15 +3,16 @@
 from litestar import Router
 
 from app.api.admin import (
-    diagnostics,
     erasure,
     mcp_servers,
     metadata,
     models,
     people,
+    projections,
     sandbox,
     tools,
     transfer,
+    trials,
     web_search,
 )
 from app.api.configuration import Resource
@@ -33,4 +34,12 @@ _core = Router(
     opt=ADMIN,
     tags=["Administration"],
 )
-routers = [_core, tools.router, mcp_servers.router, sandbox.router, web_search.router, diagnostics.router]
+routers = [
+    _core,
+    tools.router,
+    mcp_servers.router,
+    sandbox.router,
+    web_search.router,
+    projections.router,
+    trials.router,
+]
