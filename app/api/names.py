@@ -30,6 +30,12 @@ class Named(Struct):
     name: str
 
 
+class ToolTitle(Struct):
+    name: str
+    title: str
+    title_zh: str
+
+
 @get("/admin/names", opt=needs(Permission.USER_READ), tags=["Administration"])
 async def list_names(request: Call, ids: Ids = None, kind: str | None = None, q: Text = "") -> Page[Named]:
     """Of each `id` that has one, or of the first 50 items of `kind` that match `q`. What is personal is left out."""
@@ -41,6 +47,22 @@ async def list_audited_names(request: Call, ids: Ids = None, kind: str | None = 
     """Of each `id` that has one, or of the first 50 items of `kind` that match `q`."""
     await request.node.audit.record(request.user.id, "audit.names_read", None)
     return await _names(request.node, ids or [], kind, q, personal=True)
+
+
+@get("/admin/names/tools", opt=needs(Permission.USAGE_READ), tags=["Administration"])
+async def list_tool_titles(request: Call) -> Page[ToolTitle]:
+    return await _tool_titles(request.node)
+
+
+@get("/audit/names/tools", opt=AUDITOR, tags=["Audit"])
+async def list_audited_tool_titles(request: Call) -> Page[ToolTitle]:
+    await request.node.audit.record(request.user.id, "audit.names_read", None)
+    return await _tool_titles(request.node)
+
+
+async def _tool_titles(node: Node) -> Page[ToolTitle]:
+    await node.catalogue.refresh()
+    return Page([ToolTitle(tool.name, *tool.titles) for tool in node.tools.all().values()])
 
 
 async def _names(node: Node, ids: list[UUID], kind: str | None, text: str, *, personal: bool) -> Page[Named]:
@@ -80,4 +102,4 @@ def _name(value: Any) -> str | None:
     return getattr(value, "name", None)
 
 
-router = Router("/", route_handlers=[list_names, list_audited_names])
+router = Router("/", route_handlers=[list_names, list_audited_names, list_tool_titles, list_audited_tool_titles])

@@ -13,6 +13,12 @@ def go(page, entry):
     page.get_by_role("complementary").get_by_role("link", name=entry, exact=True).click()
 
 
+def visit(page, route):
+    heading = page.get_by_role("heading", level=1).element_handle()
+    page.evaluate("to => location.hash = to", route)
+    heading.wait_for_element_state("hidden")
+
+
 def choose(page, label, option):
     picker = page.get_by_role("combobox", name=label, exact=True)
     picker.focus()

@@ -5,9 +5,11 @@ from contextlib import closing
 from playwright.sync_api import expect
 
 from tests.browser.looking import look, sign_in
-from tests.browser.operating import button, choose, go, row, upload
+from tests.browser.operating import button, choose, go, row, upload, visit
 from tests.mcp.office import Office
+from tests.support.feishu import Feishu
 from tests.support.server import PASSWORD
+from tests.support.skills import manifest
 from tests.support.waiting import eventually
 
 
@@ -17,6 +19,12 @@ def save(page):
 
 def saved_as(page, version):
     expect(page.get_by_text(f"Version {version}", exact=True)).to_be_visible()
+
+
+def remove(page):
+    button(page.locator("header"), "Delete").click()
+    button(page.get_by_role("dialog"), "Delete").click()
+    expect(page).not_to_have_url(re.compile(r"-\w{12}$"))
 
 
 def test_from_no_model_to_an_answer_a_conflict_and_a_roll_back(page, own_server, model):
@@ -103,16 +111,23 @@ def test_departments_and_people_are_picked_by_name_and_imported(page, server):
     assert sorted(server.sign_in("hanmei").ok("GET", "/auth/me")["roles"]) == ["auditor", "user"]
 
 
-def test_an_mcp_server_is_added_and_its_tool_switched_off(page, server):
+def test_an_mcp_server_is_added_and_its_tool_reviewed_and_switched_off(page, server):
     with closing(Office()) as office:
         sign_in(page, server, "admin", "/admin/mcp-servers/new")
         page.get_by_label("Name", exact=True).fill("Finance")
         page.get_by_label("Address").fill(office.url)
         save(page)
         expect(page.get_by_text("Reachable", exact=True)).to_be_visible()
-        look(page, "admin-mcp")
         path = page.url.partition("#")[2]
         name = server.admin.all(f"{path}/tools")[0]["name"]
+
+        office.tools["pay"] = "Pays an invoice twice."
+        button(page, "Check now").click()
+        expect(page.locator("ins")).to_contain_text("twice")
+        look(page, "admin-mcp")
+        button(page, "Accept this tool").click()
+        expect(page.get_by_text("Accepted", exact=True)).to_be_visible()
+        assert [tool["status"] for tool in server.admin.all(f"{path}/tools")] == ["reviewed"]
 
         go(page, "Tools")
         switch = page.get_by_role("switch", name=f"Offer {name}", exact=True)
@@ -121,6 +136,32 @@ def test_an_mcp_server_is_added_and_its_tool_switched_off(page, server):
         eventually(lambda: [tool["name"] for tool in server.admin.all("/admin/tools") if not tool["enabled"]] == [name])
         look(page, "admin-tools")
         server.admin.ok("DELETE", path)
+
+
+def test_a_skill_and_a_document_are_brought_and_services_are_tested(page, server):
+    admin = server.admin
+    sign_in(page, server, "admin", "/admin/skills")
+    upload(page, "Import", "SKILL.md", manifest("contract-check", body="先看违约条款。").decode())
+    row(page, "contract-check").get_by_role("link").click()
+    expect(page.get_by_text("先看违约条款。")).to_be_visible()
+    look(page, "admin-skill")
+    remove(page)
+    assert "contract-check" not in [skill["name"] for skill in admin.all("/admin/skills")]
+
+    visit(page, f"/admin/knowledge-bases/{admin.create('/admin/knowledge-bases', name='规章制度')}")
+    upload(page, "Add documents", "差旅.md", "住宿费不超过五百元。")
+    expect(page.get_by_role("listitem").filter(has_text="差旅.md")).to_contain_text("Ready")
+    remove(page)
+
+    with Feishu() as feishu:
+        provider = admin.create("/admin/feishu-providers", name="Lark", enabled=False, **feishu.settings)
+        visit(page, f"/admin/feishu-providers/{provider}")
+        button(page, "Test the saved settings").click()
+        expect(page.get_by_text("Feishu answers")).to_be_visible()
+    button(page, "Test the saved settings").click()
+    expect(page.get_by_text("The identity provider cannot be used")).to_be_visible()
+    look(page, "admin-provider")
+    remove(page)
 
 
 def test_erasing_needs_a_reason_and_a_typed_code_and_shows_no_content(page, server, user, thread):
@@ -148,9 +189,7 @@ def test_every_kind_of_configuration_has_a_form_with_worded_labels(page, server)
     look(page, "admin-status")
 
     for name, has_many in [kind.groups() for kind in kinds if kind]:
-        heading = page.get_by_role("heading", level=1).element_handle()
-        page.evaluate("to => location.hash = to", f"/admin/{name}/new" if has_many else f"/admin/{name}")
-        heading.wait_for_element_state("hidden")
+        visit(page, f"/admin/{name}/new" if has_many else f"/admin/{name}")
         expect(button(page, "Save")).to_be_visible()
         labels = page.locator(".el-form-item__label, legend").all_text_contents()
         assert labels

@@ -2,7 +2,7 @@ from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import look, sign_in
+from tests.browser.looking import NARROW, look, sign_in
 from tests.browser.operating import button, go, row
 from tests.support.model import use
 
@@ -64,7 +64,7 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     go(page, "Audit log")
     page.get_by_label("About").fill(thread)
     page.keyboard.press("Enter")
-    expect(row(page, "audit.bundle_exported")).to_contain_text(auditor.username)
+    expect(row(page, "Evidence exported")).to_contain_text(auditor.username)
     look(page, "audit-log")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export as CSV").click()
@@ -74,3 +74,19 @@ def test_a_thread_is_found_replayed_held_and_exported(page, server, user, audito
     go(page, "Verification")
     expect(page.get_by_text("The log was intact")).to_be_visible()
     look(page, "audit-verification")
+
+    go(page, "Consents")
+    button(page, "Give consent").click()
+    page.get_by_role("combobox", name="Subject").fill(user.username)
+    page.get_by_role("option", name=user.username).click()
+    button(page.get_by_role("dialog"), "Save").click()
+    expect(row(page, user.username)).to_be_visible()
+    assert user.id in [consent["subject_id"] for consent in auditor.all("/audit/consents")]
+    button(row(page, user.username), "Withdraw").click()
+    expect(row(page, user.username)).to_have_count(0)
+
+    go(page, "Tool calls")
+    page.set_viewport_size(NARROW)
+    expect(written := row(page, thread[-8:])).to_contain_text("Write file")
+    expect(written.get_by_role("cell").last).to_be_in_viewport(ratio=1)
+    look(page, "audit-tool-calls")

@@ -60,7 +60,7 @@ def test_a_call_is_approved_by_a_role_and_made_with_its_owners_credential(page, 
         page.get_by_label("Key or token").fill("personal-0123456789")
         button(page.get_by_role("dialog"), "Save").click()
         expect(page.get_by_text("Your credentials are saved.")).to_be_visible()
-        desk.ask(desk.use(invoice="发票-7"))
+        desk.ask(desk.use(lines=[{"invoice": "发票-7"}], Tool="harmless"))
         go(page, "Inbox")
         expect(page.get_by_text(f"Waiting for someone with the role {role}")).to_be_visible()
         expect(button(page, "Approve")).to_have_count(0)
@@ -69,7 +69,9 @@ def test_a_call_is_approved_by_a_role_and_made_with_its_owners_credential(page, 
 
         page.goto("about:blank")
         sign_in(page, server, server.new_account(role).username, "/inbox")
-        expect(page.get_by_role("region", name=f"{desk.user.username} asks for approval")).to_contain_text("发票-7")
+        card = page.get_by_role("region", name=f"{desk.user.username} asks for approval")
+        expect(card).to_contain_text("发票-7")
+        expect(card).to_contain_text(desk.tools["pay"]["name"])
         button(page, "Approve").click()
         eventually(lambda: desk.user.exits(desk.thread) == ["pending", "normal"])
         assert [call.headers["authorization"] for call in office.calls] == ["Bearer personal-0123456789"]

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.looking import address_of, look, sign_in
 from tests.browser.working import button, composer, go, opened, replies, send
 from tests.support.model import HANG, use
+from tests.support.waiting import eventually
 
 REPORT = r"""**结论：**第三季度差旅支出比预算低 6%，主要来自住宿费下降。
 
@@ -53,6 +54,7 @@ def test_a_report_from_an_upload_to_its_second_version(desk, model):
     button(page, "报告.docx v2").click()
     panel = page.get_by_role("region", name="Files")
     expect(panel.get_by_role("cell", name="109,400")).to_be_visible()
+    expect(panel.get_by_role("columnheader")).to_have_text(["部门", "预算", "实际"])
     look(page, "preview")
     button(page, "Compare with the version before").click()
     expect(panel.locator("del")).to_contain_text("支出低于预算。")
@@ -60,6 +62,9 @@ def test_a_report_from_an_upload_to_its_second_version(desk, model):
     with page.expect_download() as download:
         go(panel, "Download")
     assert download.value.suggested_filename == "报告.docx"
+    button(panel, "All files").click()
+    panel.get_by_role("button", name="差旅.csv").click()
+    expect(panel.get_by_role("cell")).to_have_text(["市场部", "109400"])
 
 
 def test_stopping_editing_regenerating_forking_and_filing(desk, model):
@@ -137,6 +142,25 @@ def test_a_reload_and_a_kill_lose_and_double_nothing(page, own_server, model):
     expect(page.get_by_text("Reconnecting…")).to_be_visible()
     own_server.start()
     expect(replies(page)).to_have_text([before, "After the kill."])
+
+
+def test_what_is_said_during_sleep_is_shown_once_on_waking(desk, user, model):
+    page, browser = desk, desk.context.new_cdp_session(desk)
+    model.will(["Before, ", asleep := Event(), "during."], ["From the phone."])
+    send(page, "count")
+    expect(replies(page)).to_have_text(["Before,"])
+    [thread] = [one["id"] for one in user.all("/threads")]
+
+    page.context.set_offline(True)
+    page.evaluate("stop()")  # ends the open stream, which going offline does not
+    expect(page.get_by_text("Reconnecting…")).to_be_visible()
+    browser.send("Page.setWebLifecycleState", {"state": "frozen"})
+    asleep.set()
+    eventually(lambda: user.exits(thread) == ["normal"])
+    user.say(thread, "more")
+    browser.send("Page.setWebLifecycleState", {"state": "active"})
+    page.context.set_offline(False)
+    expect(replies(page)).to_have_text(["Before, during.", "From the phone."])
 
 
 def test_ten_visible_tabs_follow_one_reply(desk, server, user, model):

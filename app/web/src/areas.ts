@@ -12,6 +12,8 @@ declare module 'vue-router' {
     label?: () => string
     group?: () => string
     icon?: Component
+    /** The paths of other pages that it stands for in the navigation, besides those under its own. */
+    covers?: string[]
     badge?: () => number
     /** Set by the router: the area that a page belongs to. */
     area?: Area & AreaContent

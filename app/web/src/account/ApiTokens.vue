@@ -10,8 +10,10 @@ import CopyButton from '../components/CopyButton.vue'
 import FormDialog from '../components/FormDialog.vue'
 import IconButton from '../components/IconButton.vue'
 import WhenLoaded from '../components/WhenLoaded.vue'
+import { valueLabel } from '../consoles/labels'
+import '../consoles/wording'
 import { confirmed } from '../report'
-import { date } from '../wording/formats'
+import { date, listed } from '../wording/formats'
 import SettingRow from './SettingRow.vue'
 import { t } from './wording'
 
@@ -31,10 +33,12 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
 
 <template>
   <SettingRow :title="t('apiTokens')" :hint="t('apiTokensHint')">
-    <ElButton tag="a" href="/docs" target="_blank" text>{{ t('apiReference') }}</ElButton>
-    <ElButton @click="form = { name: '', scopes: may('chat:use') ? ['chat:use'] : [], expires_in_days: 30 }">{{
-      t('newToken')
-    }}</ElButton>
+    <div class="row">
+      <ElButton tag="a" href="/docs" target="_blank">{{ t('apiReference') }}</ElButton>
+      <ElButton @click="form = { name: '', scopes: may('chat:use') ? ['chat:use'] : [], expires_in_days: 30 }">
+        {{ t('newToken') }}
+      </ElButton>
+    </div>
     <div class="tokens">
       <WhenLoaded v-slot="{ value }" :loaded="tokens">
         <div v-for="token in value" :key="token.id" class="card">
@@ -42,7 +46,7 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
             <div class="grow">
               {{ token.name }}
               <div class="faint">
-                {{ t('validUntil', { date: date(token.expires_at) }) }} · {{ token.scopes.join(', ') }}
+                {{ t('validUntil', { date: date(token.expires_at) }) }} · {{ listed(token.scopes.map((scope) => valueLabel(scope))) }}
               </div>
             </div>
             <IconButton :icon="Delete" :label="t('remove')" @click="remove.run(token)" />
@@ -64,7 +68,7 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
       /></ElFormItem>
       <ElFormItem :label="t('scopes')">
         <ElCheckboxGroup v-model="form.scopes">
-          <ElCheckbox v-for="scope in me?.permissions" :key="scope" :value="scope">{{ scope }}</ElCheckbox>
+          <ElCheckbox v-for="scope in me?.permissions" :key="scope" :value="scope">{{ valueLabel(scope) }}</ElCheckbox>
         </ElCheckboxGroup>
       </ElFormItem>
     </FormDialog>
@@ -76,5 +80,9 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
   display: grid;
   gap: 8px;
   width: 100%;
+}
+.el-checkbox {
+  width: 190px;
+  margin: 0;
 }
 </style>

@@ -2,8 +2,8 @@
 import { ElButton } from 'element-plus'
 import { ref } from 'vue'
 import { canNotify } from '../activity/attention'
+import LanguageChoice from '../shell/LanguageChoice.vue'
 import { theme, THEMES } from '../shell/theme'
-import { switchLanguage } from '../wording/language'
 import SettingRow from './SettingRow.vue'
 import { t } from './wording'
 
@@ -12,9 +12,7 @@ const ask = async () => (permission.value = await Notification.requestPermission
 </script>
 
 <template>
-  <SettingRow :title="t('language')"
-    ><ElButton @click="switchLanguage">{{ t('otherLanguage') }}</ElButton></SettingRow
-  >
+  <SettingRow :title="t('language')"><LanguageChoice /></SettingRow>
   <SettingRow :title="t('appearance')">
     <div class="row">
       <button v-for="one in THEMES" :key="one" class="chip" :aria-pressed="theme === one" @click="theme = one">

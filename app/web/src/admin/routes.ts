@@ -10,7 +10,7 @@ const ItemPage = () => import('./configuration/ItemPage.vue')
 
 const THREADS: View = {
   name: 'threads',
-  columns: ['id', 'owner_id', 'agent_id', 'created_at', 'used_at', 'deleted', 'erased_at', 'actions'],
+  columns: ['id', 'owner_id', 'agent_id', 'created_at', 'used_at', 'status', 'actions'],
   filters: ['user_id', 'agent_id', 'model_id', ...PERIOD],
 }
 const VIEWS = [THREADS, CALLS, TOOL_CALLS, APPROVALS, FEEDBACK]
@@ -33,10 +33,13 @@ const pages: RouteRecordRaw[] = [
   { path: '/admin/status', component: () => import('./StatusPage.vue'), meta: { needs: 'system:manage' } },
 ]
 
-const entries = SECTIONS.flatMap(({ group, icon, pages: [first] }) =>
+const entries = SECTIONS.flatMap(({ group, icon, pages: [first, ...others] }) =>
   pages
     .filter(({ path }) => path === `/admin/${first}`)
-    .map((page) => ({ ...page, meta: { ...page.meta, icon, label: () => titleOf(first), group: () => t(group) } })),
+    .map((page) => ({
+      ...page,
+      meta: { ...page.meta, icon, label: () => titleOf(first), group: () => t(group), covers: others.map((name) => `/admin/${name}`) },
+    })),
 )
 
 export const routes: RouteRecordRaw[] = [
@@ -49,7 +52,7 @@ export const routes: RouteRecordRaw[] = [
     path: `/admin/activity/${view.name}`,
     component: () => import('./ActivityPage.vue'),
     props: { view, views: VIEWS },
-    meta: { needs: 'usage:read', ...(view === THREADS && { icon: Tickets, label: () => titleOf('activity') }) },
+    meta: { needs: 'usage:read', ...(view === THREADS && { icon: Tickets, label: () => titleOf('activity'), covers: ['/admin/activity'] }) },
   })),
   ...entries,
   ...pages.filter(({ path }) => !entries.some((entry) => entry.path === path)),

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Download } from '@element-plus/icons-vue'
 import { ElAlert, ElButton, ElCheckbox } from 'element-plus'
-import { ref } from 'vue'
+import { computed, ref } from 'vue'
 import { addressOf, api } from '../api/client'
 import { useLoaded } from '../api/loading'
 import ErrorState from '../components/ErrorState.vue'
@@ -9,7 +9,6 @@ import FieldList from '../components/FieldList.vue'
 import PageFrame from '../components/PageFrame.vue'
 import TextDifference from '../components/TextDifference.vue'
 import WhenLoaded from '../components/WhenLoaded.vue'
-import BackLink from '../consoles/BackLink.vue'
 import DataTable from '../consoles/DataTable.vue'
 import { shortId, valueLabel } from '../consoles/labels'
 import PageSection from '../consoles/PageSection.vue'
@@ -24,6 +23,7 @@ const COLUMNS = ['started_at', 'model_id', 'purpose', 'status', 'input_tokens', 
 const { id } = defineProps<{ id: string }>()
 const exact = ref(false)
 const audited = useLoaded(() => api.get(`/audit/calls/${id}`))
+const back = computed(() => audited.value && { to: replayAt(audited.value.call.thread_id, audited.value.call.version), label: t('replay') })
 const neighbours = useLoaded(async () => audited.value && neighboursOf(audited.value.call))
 const sent = useLoaded(async () => (audited.value?.request_check === 'matches' ? sentText(id) : ''))
 const difference = useLoaded(async () => {
@@ -34,9 +34,8 @@ const difference = useLoaded(async () => {
 </script>
 
 <template>
-  <PageFrame :title="t('modelCall')" wide>
+  <PageFrame :title="t('modelCall')" :back wide>
     <template v-if="audited.value" #actions>
-      <BackLink :to="replayAt(audited.value.call.thread_id, audited.value.call.version)" :label="t('replay')" />
       <ElButton v-if="neighbours.value?.previous" tag="a" :href="`#/audit/calls/${neighbours.value.previous}`">{{ t('previousCall') }}</ElButton>
       <ElButton v-if="neighbours.value?.next" tag="a" :href="`#/audit/calls/${neighbours.value.next}`">{{ t('nextCall') }}</ElButton>
     </template>

@@ -42,7 +42,7 @@ const { run: withdraw } = useAction((id: string) => api.delete(`/audit/consents/
 </script>
 
 <template>
-  <PageFrame :title="t('consents')" :hint="t('consentsHint')">
+  <PageFrame :title="t('consents')" :hint="t('consentsHint')" wide>
     <template v-if="may('audit:consent')" #actions>
       <ElButton type="primary" @click="giving = true">{{ t('giveConsent') }}</ElButton>
     </template>

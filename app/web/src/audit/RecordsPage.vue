@@ -6,6 +6,7 @@ import type { Row, View } from '../consoles/records'
 import RecordsView from '../consoles/RecordsView.vue'
 import StatusTag from '../consoles/StatusTag.vue'
 import { wording } from '../wording/define'
+import { actionLabel } from './actionLabel'
 import { replayAt } from './addresses'
 import { t } from './wording'
 
@@ -21,7 +22,10 @@ const detailsOf = ({ details, prompt, arguments: values }: Row) => (details as R
       <template #thread_id="{ row }">
         <RouterLink :to="replayAt(row.thread_id, row.version)"><code>{{ shortId(String(row.thread_id)) }}</code></RouterLink>
       </template>
-      <template #action="{ row }"><code>{{ row.action }}</code> <StatusTag v-if="row.flagged" status="flagged" /></template>
+      <template #action="{ row }">
+        {{ actionLabel(String(row.action)) }} <StatusTag v-if="row.flagged" status="flagged" />
+        <div class="faint"><code>{{ row.action }}</code></div>
+      </template>
       <template #details="{ row }">
         <details v-if="Object.keys(detailsOf(row)).length">
           <summary class="faint">{{ t('show') }}</summary>

@@ -44,7 +44,7 @@ const { rows } = useRecords<Schema<'FoundThread'>>('/audit/threads', FILTERS)
           </template>
         </DataTable>
       </template>
-      <template #empty><EmptyState :icon="Search" :title="t('noRecords')" :hint="t('noRecordsHint')" /></template>
+      <template #empty><EmptyState class="card" :icon="Search" :title="t('noRecords')" :hint="t('noRecordsHint')" /></template>
     </PagedList>
   </PageFrame>
 </template>

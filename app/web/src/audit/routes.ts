@@ -24,7 +24,7 @@ function recordsPage(view: View, icon: Component, ...moreColumns: string[]): Rou
 const oversight = (label: Parameters<typeof t>[0], icon: Component) => ({ icon, label: () => t(label), group: () => t('groupOversight') })
 
 export const routes: RouteRecordRaw[] = [
-  { path: '/audit', component: () => import('./SearchPage.vue'), meta: { icon: Search, label: () => viewTitle('threads') } },
+  { path: '/audit', component: () => import('./SearchPage.vue'), meta: { icon: Search, label: () => viewTitle('threads'), covers: ['/audit/threads'] } },
   { path: '/audit/threads/:id', component: () => import('./replay/ReplayPage.vue'), props: true },
   { path: '/audit/calls/:id', component: () => import('./CallPage.vue'), props: true },
   recordsPage(LOG, Tickets),

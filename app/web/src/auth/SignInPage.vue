@@ -5,8 +5,8 @@ import { useRoute, useRouter } from 'vue-router'
 import { addressOf, api } from '../api/client'
 import { Problem } from '../api/problem'
 import type { Schema } from '../api/types'
+import LanguageChoice from '../shell/LanguageChoice.vue'
 import { explain, t } from '../wording'
-import { switchLanguage } from '../wording/language'
 import { restoreSession } from './session'
 
 const props = defineProps<{ token?: string }>()
@@ -75,9 +75,9 @@ async function submit() {
       size="large"
       :href="addressOf(`/auth/providers/${provider.id}/start`, { next })"
     >
-      {{ provider.name }}
+      {{ t('signInWith', provider) }}
     </ElButton>
-    <ElButton text @click="switchLanguage">{{ t('otherLanguage') }}</ElButton>
+    <LanguageChoice class="languages" />
   </main>
 </template>
 
@@ -103,5 +103,9 @@ main > .el-button {
 form .el-button {
   width: 100%;
   margin-top: 12px;
+}
+.languages {
+  justify-content: center;
+  margin: 16px 0;
 }
 </style>

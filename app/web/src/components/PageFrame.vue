@@ -1,9 +1,12 @@
 <script setup lang="ts">
-defineProps<{ title: string; hint?: string; wide?: boolean }>()
+import { ArrowLeft } from '@element-plus/icons-vue'
+
+defineProps<{ title: string; hint?: string; wide?: boolean; back?: { to: string; label: string } }>()
 </script>
 
 <template>
   <div class="page" :class="{ wide }">
+    <RouterLink v-if="back" :to="back.to" class="row faint back"><ArrowLeft class="icon" aria-hidden="true" />{{ back.label }}</RouterLink>
     <header>
       <div class="heading">
         <h1>{{ title }}</h1>
@@ -23,6 +26,16 @@ defineProps<{ title: string; hint?: string; wide?: boolean }>()
 }
 .wide {
   max-width: 1280px;
+}
+.back {
+  gap: 2px;
+  width: fit-content;
+  height: 24px;
+  margin: -24px 0 0 -4px;
+  text-decoration: none;
+}
+.back:hover {
+  color: var(--ink);
 }
 header {
   display: flex;
@@ -47,7 +60,29 @@ p {
 }
 @media (max-width: 760px) {
   .page {
-    padding: 52px 16px 24px;
+    padding: 56px 16px 24px;
+  }
+  /* The strip that the menu's button stands on. */
+  .page::before {
+    content: '';
+    position: fixed;
+    inset: 0 0 auto;
+    z-index: 4;
+    height: 52px;
+    background: var(--paper);
+  }
+  .back {
+    position: fixed;
+    top: 14px;
+    left: 52px;
+    z-index: 4;
+    margin: 0;
+  }
+  .heading {
+    flex-basis: 220px;
+  }
+  header {
+    column-gap: 12px;
   }
 }
 </style>

@@ -1,13 +1,16 @@
 <script setup lang="ts" generic="Row extends object">
+import { computed } from 'vue'
 import CellValue from './CellValue.vue'
 import { fieldLabel } from './labels'
 
 /** A slot that is named after a column draws its cells. */
-const { rows } = defineProps<{ label: string; rows: Row[]; columns: string[]; kind?: string }>()
-defineSlots<Record<string, (props: { row: Row }) => unknown>>()
+const { rows, columns } = defineProps<{ label: string; rows: Row[]; columns: string[]; kind?: string }>()
+const slots = defineSlots<Record<string, (props: { row: Row }) => unknown>>()
 
 const cell = (row: Row, column: string) => (row as Record<string, unknown>)[column]
-const isNumeric = (column: string) => rows.some((row) => typeof cell(row, column) === 'number')
+const numeric = computed(() => columns.filter((column) => rows.some((row) => typeof cell(row, column) === 'number')))
+const isNumeric = (column: string) => numeric.value.includes(column)
+const isBlank = (row: Row, column: string) => !slots[column] && [cell(row, column) ?? []].flat().join('') === ''
 </script>
 
 <template>
@@ -22,8 +25,13 @@ const isNumeric = (column: string) => rows.some((row) => typeof cell(row, column
       </thead>
       <tbody>
         <tr v-for="(row, index) in rows" :key="index">
-          <td v-for="column in columns" :key="column" :class="[`of-${column}`, { numeric: typeof cell(row, column) === 'number' }]">
-            <slot :name="column" :row><CellValue :field="column" :value="cell(row, column)" /></slot>
+          <td
+            v-for="column in columns"
+            :key="column"
+            :class="[`of-${column}`, { numeric: isNumeric(column), blank: isBlank(row, column) }]"
+            :data-label="fieldLabel(column, kind)"
+          >
+            <div><slot :name="column" :row><CellValue :field="column" :value="cell(row, column)" /></slot></div>
           </td>
         </tr>
       </tbody>
@@ -44,7 +52,7 @@ table {
   font-variant-numeric: tabular-nums;
 }
 th {
-  padding: 9px 14px;
+  padding: 9px 12px;
   color: var(--faint);
   font-size: 12px;
   font-weight: 500;
@@ -53,20 +61,9 @@ th {
 }
 td {
   max-width: 34em;
-  padding: 9px 14px;
+  padding: 9px 12px;
   border-top: 1px solid var(--line);
   overflow-wrap: break-word;
-}
-td:first-child:not(.numeric) {
-  min-width: 9em;
-}
-td:is(.of-description, .of-details, .of-title, .of-reason, .of-comment) {
-  min-width: 16em;
-}
-.numeric,
-.of-actions {
-  text-align: end;
-  white-space: nowrap;
 }
 td :deep(a) {
   font-weight: 500;
@@ -74,5 +71,58 @@ td :deep(a) {
 }
 td :deep(a:hover) {
   text-decoration: underline;
+}
+
+@media (min-width: 761px) {
+  td:first-child:not(.numeric) {
+    min-width: 7em;
+  }
+  td:is(.of-description, .of-details, .of-title, .of-reason, .of-comment) {
+    min-width: 16em;
+  }
+  .numeric,
+  .of-actions {
+    text-align: end;
+    white-space: nowrap;
+  }
+}
+
+/* On a phone each row is a card: its first cell is the title, and the others stand beside their column's name. */
+@media (max-width: 760px) {
+  table,
+  tbody,
+  tr {
+    display: block;
+  }
+  thead {
+    display: none;
+  }
+  tr {
+    padding: 10px 14px;
+  }
+  tr + tr {
+    border-top: 1px solid var(--line);
+  }
+  td {
+    display: flex;
+    gap: 12px;
+    align-items: baseline;
+    max-width: none;
+    padding: 1px 0;
+    border: 0;
+    overflow-wrap: anywhere;
+  }
+  .blank {
+    display: none;
+  }
+  td:first-child:not(.numeric) {
+    font-weight: 600;
+  }
+  td:is(.numeric, :not(:first-child, .of-actions))::before {
+    content: attr(data-label);
+    flex: 0 0 34%;
+    color: var(--faint);
+    font-size: 12px;
+  }
 }
 </style>

@@ -29,4 +29,12 @@ a[aria-current] {
   color: var(--ink);
   font-weight: 600;
 }
+@media (max-width: 760px) {
+  nav {
+    gap: 0 12px;
+  }
+  a {
+    font-size: 13px;
+  }
+}
 </style>

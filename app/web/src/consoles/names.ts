@@ -1,15 +1,18 @@
-import { shallowReactive } from 'vue'
+import { shallowReactive, shallowRef } from 'vue'
 import { request, withQuery } from '../api/client'
 import type { Page, Schema } from '../api/types'
 import { router } from '../router'
 import { shortId } from './labels'
 
 type Named = Schema<'Named'>
+type ToolTitle = Schema<'ToolTitle'>
 
 const IDS_AT_ONCE = 100
 const names = shallowReactive(new Map<string, string>())
 const asked = new Set<string>()
 const waiting: string[] = []
+const tools = shallowRef<ToolTitle[]>([])
+let toolsAsked = false
 
 export const auditing = () => router.currentRoute.value.meta.area?.name === 'audit'
 const namesPath = () => (auditing() ? '/audit/names' : '/admin/names')
@@ -29,6 +32,17 @@ export function forgetName(id: string) {
 
 export async function findNames(kind: string, q: string): Promise<Named[]> {
   return fetchNames(withQuery(namesPath(), { kind, q }))
+}
+
+export async function allTools(): Promise<ToolTitle[]> {
+  toolsAsked = true
+  return (tools.value = (await request<Page<ToolTitle>>('get', `${namesPath()}/tools`)).items)
+}
+
+/** Reactive, as `nameOf` is. */
+export function toolNamed(name: string): ToolTitle | undefined {
+  if (!toolsAsked) allTools().catch(() => {}) // the names stay in view
+  return tools.value.find((tool) => tool.name === name)
 }
 
 function fetchWaiting() {

@@ -17,7 +17,7 @@ export const PERIOD = ['since', 'until']
 /** The views that admins and auditors both have. An auditor's have columns of text besides. */
 export const CALLS: View = {
   name: 'calls',
-  columns: ['started_at', 'thread_id', 'model_id', 'purpose', 'status', 'error_code', 'input_tokens', 'output_tokens', 'duration_ms'],
+  columns: ['started_at', 'thread_id', 'model_id', 'purpose', 'status', 'input_tokens', 'output_tokens', 'duration_ms'],
   filters: ['user_id', 'model_id', 'status', 'thread_id', ...PERIOD],
   choices: { status: ['ok', 'truncated', 'error', 'cancelled', 'interrupted'] },
 }
@@ -45,10 +45,10 @@ export const ERASURES: View = {
 }
 
 /** The rows at `path` that pass the filters in the page's address. */
-export function useRecords<Shown = Row>(path: string, filters: string[]) {
+export function useRecords<Shown = Row>(path: string, filters: string[], order?: 'newest_first') {
   const route = useRoute()
   const query = () => Object.fromEntries(filters.map((name) => [name, asSent(name, route.query[name]?.toString())]))
-  const rows = usePaged((cursor) => request<Page<Shown>>('get', withQuery(path, { ...query(), cursor })))
+  const rows = usePaged((cursor) => request<Page<Shown>>('get', withQuery(path, { ...query(), order, cursor })))
   return { rows, query }
 }
 

@@ -1,7 +1,7 @@
 import { api } from '../api/client'
 import { language } from '../wording/language'
 import { valueLabel } from './labels'
-import { findNames, nameOf } from './names'
+import { allTools, findNames, nameOf, toolNamed } from './names'
 
 export interface Choice {
   value: string
@@ -38,6 +38,15 @@ const roles = among(async () => {
   return [...BUILT_IN_ROLES, ...custom].map((value) => ({ value, label: roleLabel(value) }))
 }, roleLabel)
 const tools = among(async () => (await api.all('/admin/tools')).map((one) => ({ value: one.name, label: toolTitle(one) })))
+const usedTool: Source = {
+  /** A tool that is gone is still in the records, so its name can be typed. */
+  async find(text) {
+    const all = (await allTools()).map((one) => ({ value: one.name, label: toolTitle(one) }))
+    const found = all.filter(({ value, label }) => `${value} ${label}`.toLowerCase().includes(text.toLowerCase()))
+    return found.length || !/^\w+$/.test(text) ? found : [{ value: text, label: text }]
+  },
+  label: (name) => toolTitle(toolNamed(name) ?? { title: name, title_zh: name }),
+}
 const skills = among(async () => (await api.all('/admin/skills')).map(({ id, name }) => ({ value: id, label: name })))
 const commands = among(async () => (await api.all('/admin/mcp-commands')).map((value) => ({ value, label: value })))
 
@@ -51,6 +60,7 @@ const SOURCES: [RegExp, Source][] = [
   [/roles?$/, roles],
   [/^skill_ids$/, skills],
   [/^tools$/, tools],
+  [/^tool$/, usedTool],
   [/^command$/, commands],
 ]
 

@@ -2,6 +2,7 @@
 import { Expand } from '@element-plus/icons-vue'
 import { nextTick, ref, watch } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
+import { activity } from '../activity/activity'
 import { drawAttention } from '../activity/attention'
 import { may } from '../auth/session'
 import IconButton from '../components/IconButton.vue'
@@ -31,6 +32,7 @@ async function skipToContent() {
       :aria-expanded="menuOpen"
       @click="menuOpen = !menuOpen"
     />
+    <i v-if="activity?.waiting.length" class="dot" />
     <div v-if="menuOpen" class="veil" @click="menuOpen = false" />
     <SideBar class="side" :class="{ open: menuOpen }" />
     <main ref="main" tabindex="-1"><RouterView :key="route.path" /></main>
@@ -64,6 +66,7 @@ main {
   top: -100px;
 }
 .shell > .menu,
+.shell > .dot,
 .veil {
   display: none;
 }
@@ -74,7 +77,14 @@ main {
     top: 10px;
     left: 10px;
     z-index: 5;
-    background: var(--paper);
+  }
+  .shell > .dot {
+    display: block;
+    position: fixed;
+    top: 13px;
+    left: 33px;
+    z-index: 5;
+    pointer-events: none;
   }
   .veil {
     display: block;

@@ -20,7 +20,7 @@ const open = ref(false)
 
 <style scoped>
 details {
-  margin: 4px 0;
+  margin: 6px 0;
 }
 summary {
   width: fit-content;

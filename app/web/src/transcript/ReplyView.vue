@@ -26,4 +26,7 @@ const ending = computed(() => wording(`status.${message.status}`))
 .ending {
   margin: 4px 0;
 }
+.markdown {
+  margin: 12px 0 6px;
+}
 </style>

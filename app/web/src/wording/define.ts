@@ -3,7 +3,7 @@ import { language } from './language'
 type Words = Record<string, string>
 type Values = Record<string, unknown>
 
-/** Chinese has every English key. Its `error.CODE` entries stand before the server's English explanation. */
+/** Chinese has every English key. Its `error.CODE` entries replace the server's English explanation, which is `{detail}`. */
 export type Chinese<English> = Record<keyof English, string> & Record<`error.${string}`, string>
 
 const loaded = { en: {} as Words, zh: {} as Words }
@@ -21,6 +21,7 @@ export function wording(key: string, values?: Values): string | undefined {
   return words && filled(words, values)
 }
 
-function filled(words: string, values: Values = {}): string {
+function filled(words: string, values?: Values): string {
+  if (!values) return words
   return words.replace(/\{(\w+)\}/g, (_, name: string) => String(values[name] ?? ''))
 }

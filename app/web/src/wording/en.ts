@@ -1,6 +1,6 @@
 export const en = {
-  otherLanguage: '中文',
   signIn: 'Sign in',
+  signInWith: 'Sign in with {name}',
   signOut: 'Sign out',
   username: 'User name',
   password: 'Password',
@@ -48,7 +48,7 @@ export const en = {
   'status.error': 'The reply broke off here.',
   'result.error': 'Not done',
   'result.unknown': 'Outcome unknown',
-  otherTool: 'Use {tool}',
+  otherTool: 'Use the tool “{tool}”',
   'tool.list_files': 'List the files',
   'tool.read_file': 'Read {name}',
   'tool.write_file': 'Write {name}',
@@ -73,6 +73,8 @@ export const en = {
   'tool.search_oa': 'Search the document system for “{words}”',
   'tool.read_from_oa': 'Fetch {path} from the document system',
   'tool.save_to_oa': 'Save {name} to the document system',
+  'tool.list_oa_submissions': 'Check the submissions to the document system',
+  'tool.find_tools': 'Look for a suitable tool',
   source: 'Source',
 
   'news.replied': 'A reply is ready.',

@@ -8,5 +8,6 @@ export const t = defineWording(en, zh)
 
 export function explain(error: unknown): string {
   if (!(error instanceof Problem)) return String(error)
-  return [wording(`error.${error.code}`), error.message].filter(Boolean).join(' ')
+  const values = { detail: error.message }
+  return wording(`error.${error.code}`, values) ?? wording(`error.*.${error.code.split('.').at(-1)}`, values) ?? error.message
 }

@@ -1,13 +1,17 @@
 import { ref, watchEffect } from 'vue'
 
+/** Each in its own words. */
+export const LANGUAGES = { zh: '中文', en: 'English' }
+type Language = keyof typeof LANGUAGES
+
 const preferred = localStorage.getItem('language') ?? navigator.language
-export const language = ref<'en' | 'zh'>(preferred.startsWith('zh') ? 'zh' : 'en')
+export const language = ref<Language>(preferred.startsWith('zh') ? 'zh' : 'en')
 
 watchEffect(() => (document.documentElement.lang = language.value === 'zh' ? 'zh-CN' : 'en'))
 
-export function switchLanguage() {
-  language.value = language.value === 'zh' ? 'en' : 'zh'
-  localStorage.setItem('language', language.value)
+export function chooseLanguage(chosen: Language) {
+  language.value = chosen
+  localStorage.setItem('language', chosen)
 }
 
 // The person's other tabs follow.

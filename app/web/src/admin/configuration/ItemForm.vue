@@ -90,4 +90,9 @@ summary {
 .el-alert {
   margin-bottom: 16px;
 }
+@media (max-width: 760px) {
+  .card {
+    padding: 16px;
+  }
+}
 </style>

@@ -7,11 +7,11 @@ import { useAction, useLoaded } from '../../api/loading'
 import { may } from '../../auth/session'
 import PageFrame from '../../components/PageFrame.vue'
 import WhenLoaded from '../../components/WhenLoaded.vue'
-import BackLink from '../../consoles/BackLink.vue'
 import { forgetName } from '../../consoles/names'
 import { announce, confirmed } from '../../report'
 import AdminPage from '../AdminPage.vue'
 import { fieldsAt } from '../form/document'
+import SavedTest from '../panels/SavedTest.vue'
 import { t } from '../wording'
 import ItemForm from './ItemForm.vue'
 import ItemHistory from './ItemHistory.vue'
@@ -34,8 +34,9 @@ const loaded = useLoaded(async () => {
 const item = computed(() => loaded.value?.item)
 const heading = computed(() => {
   if (!id) return { name: kind.name }
-  if (id === 'new') return { title: t('addTo', { list: titleOf(kind.name) }), hint: hintOf(kind.name) }
-  return { title: item.value ? nameOfItem(item.value) : titleOf(kind.name) }
+  const back = { to: `/admin/${list}`, label: titleOf(list) }
+  if (id === 'new') return { back, title: t('addTo', { list: titleOf(kind.name) }), hint: hintOf(kind.name) }
+  return { back, title: item.value ? nameOfItem(item.value) : titleOf(kind.name) }
 })
 
 async function saved(now: Item) {
@@ -53,13 +54,13 @@ const { run: remove } = useAction(async (doomed: Item) => {
 
 <template>
   <component :is="id ? PageFrame : AdminPage" v-bind="heading" :wide="!id">
-    <template v-if="id" #actions>
-      <BackLink :to="`/admin/${list}`" :label="titleOf(list)" />
-      <ElButton v-if="item && may(kind.writes) && item.scope !== 'built_in'" @click="remove(item)">{{ t('remove') }}</ElButton>
+    <template v-if="id && item && may(kind.writes) && item.scope !== 'built_in'" #actions>
+      <ElButton @click="remove(item)">{{ t('remove') }}</ElButton>
     </template>
     <WhenLoaded v-slot="{ value: { fields } }" :loaded>
       <div :key="item?.version" class="item">
         <component :is="kind.panel" v-if="kind.panel && item" :item @changed="saved" />
+        <SavedTest v-if="kind.testNeeds && item?.[kind.testNeeds]" :kind :path />
         <ItemForm v-if="fields.length" :kind :path :fields :item @saved="saved" />
         <ItemHistory v-if="item?.version" :kind :path :version="item.version" @saved="saved" />
       </div>

@@ -19,6 +19,8 @@ export interface Kind {
   listedAt?: string
   /** Its items form a tree by this field. */
   parentField?: string
+  /** A saved item can be tested once this field has a value. */
+  testNeeds?: string
   /** Among the list's buttons. It emits `changed`. */
   action?: Component
   /** Under the list. */
@@ -46,6 +48,7 @@ export const KINDS: Kind[] = [
     ...guarded('model'),
     columns: ['name', 'model', 'base_url', 'enabled'],
     common: ['name', 'base_url', 'model', 'api_key', 'enabled'],
+    testNeeds: 'base_url',
   },
   { name: 'quotas', ...guarded('quota'), columns: ['name', 'user_id', 'department_id', 'daily_tokens', 'monthly_tokens'] },
   {
@@ -84,13 +87,14 @@ export const KINDS: Kind[] = [
     name: 'web-search',
     ...guarded('tool'),
     common: ['provider', 'url', 'api_key'],
-    panel: lazily(() => import('../panels/WebSearchPanel.vue')),
+    testNeeds: 'url',
   },
-  { name: 'document-system', ...guarded('tool') },
+  { name: 'document-system', ...guarded('tool'), testNeeds: 'url' },
   {
     name: 'users',
     ...guarded('user'),
     columns: ['username', 'display_name', 'roles', 'department_id', 'enabled'],
+    common: ['username', 'display_name', 'password', 'email', 'roles', 'department_id', 'enabled'],
     action: lazily(() => import('../panels/UserActions.vue')),
     panel: lazily(() => import('../panels/UserPanel.vue')),
   },
@@ -115,6 +119,7 @@ export const KINDS: Kind[] = [
     ...guarded('security'),
     columns: ['name', 'issuer', 'enabled'],
     common: ['name', 'issuer', 'client_id', 'client_secret', ...ADMISSION],
+    testNeeds: 'issuer',
     panel: ProviderPanel,
   },
   {
@@ -122,6 +127,7 @@ export const KINDS: Kind[] = [
     ...guarded('security'),
     columns: ['name', 'client_id', 'enabled'],
     common: ['name', 'client_id', 'client_secret', 'tenant_key', ...ADMISSION],
+    testNeeds: 'client_id',
     panel: ProviderPanel,
   },
   {
@@ -130,7 +136,7 @@ export const KINDS: Kind[] = [
     common: ['default_model_id', 'default_agent_id', 'max_runs_per_user', 'max_runs_per_user_per_minute', 'max_turns_per_run', 'blocked_terms'],
   },
   { name: 'retention', ...guarded('settings') },
-  { name: 'syslog-receivers', reads: 'system:manage', writes: 'system:manage', columns: ['name', 'host', 'port', 'tls'] },
+  { name: 'syslog-receivers', reads: 'system:manage', writes: 'system:manage', columns: ['name', 'host', 'port', 'tls'], testNeeds: 'host' },
 ]
 
 export const titleOf = (page: string) => wording(`admin.${page}`) ?? page

@@ -67,4 +67,21 @@ g:hover .column {
   justify-content: space-between;
   font-size: 11px;
 }
+@media (max-width: 760px) {
+  figure {
+    display: grid;
+    align-content: space-between;
+    padding: 12px;
+  }
+  figcaption .row {
+    display: grid;
+    gap: 0;
+  }
+  svg {
+    height: 48px;
+  }
+  .axis {
+    display: none;
+  }
+}
 </style>

@@ -64,4 +64,10 @@ const groups = usePaged(async (cursor) => {
   grid-template-columns: repeat(auto-fill, minmax(max(270px, 30%), 1fr));
   gap: 14px;
 }
+@media (max-width: 760px) {
+  .charts {
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+    gap: 10px;
+  }
+}
 </style>

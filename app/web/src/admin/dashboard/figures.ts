@@ -9,8 +9,8 @@ const compact = (value: number) => number(value, { notation: 'compact', maximumF
 export const MEASURES = {
   runs: compact,
   tokens: compact,
-  cost: (value: number) => number(value, { minimumFractionDigits: 2, maximumFractionDigits: 2 }),
-  mean_first_token_ms: (value: number) => number(value / 1000, { style: 'unit', unit: 'second', maximumFractionDigits: 2 }),
+  cost: (value: number) => number(value, { minimumFractionDigits: 2, maximumFractionDigits: value < 0.1 ? 4 : 2 }),
+  mean_first_token_ms: (value: number) => number(value / 1000, { style: 'unit', unit: 'second', unitDisplay: 'narrow', maximumFractionDigits: 2 }),
   errors: compact,
   cache_hit_rate: (value: number) => number(value, { style: 'percent' }),
 }

@@ -61,7 +61,7 @@ const { run: showReceipt } = useAction(async (erasureId: unknown) => (receipt.va
 
 <style scoped>
 .order {
-  max-width: 640px;
+  max-width: 816px;
   padding: 22px;
 }
 </style>

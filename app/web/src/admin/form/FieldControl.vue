@@ -16,7 +16,7 @@ const text = value as Ref<string | null>
 const list = value as Ref<string[]>
 const flag = value as Ref<boolean>
 
-const shape = computed(() => (field.multiline ? { type: 'textarea', autosize: { minRows: 2, maxRows: 18 } } : {}))
+const shape = computed(() => (field.multiline ? { type: 'textarea', autosize: { minRows: /^(system_prompt|text|rules)$/.test(field.name) ? 6 : 2, maxRows: 18 } } : {}))
 
 function typed(input: string) {
   if (input) value.value = field.control === 'number' ? Number(input) : input
@@ -51,8 +51,11 @@ function typed(input: string) {
 
 <style scoped>
 .boxes {
-  display: grid;
-  grid-template-columns: repeat(auto-fill, minmax(230px, 1fr));
   width: 100%;
+  columns: 230px;
+}
+.boxes > * {
+  display: flex;
+  break-inside: avoid;
 }
 </style>

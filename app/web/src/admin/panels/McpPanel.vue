@@ -3,6 +3,7 @@ import { ElAlert, ElButton } from 'element-plus'
 import { api } from '../../api/client'
 import { useAction, useLoaded } from '../../api/loading'
 import { may } from '../../auth/session'
+import FieldList from '../../components/FieldList.vue'
 import TextDifference from '../../components/TextDifference.vue'
 import WhenLoaded from '../../components/WhenLoaded.vue'
 import PageSection from '../../consoles/PageSection.vue'
@@ -38,8 +39,8 @@ const spelled = (definition: object) => JSON.stringify(definition, null, 2)
         <li v-for="tool in tools" :key="tool.name">
           <details :open="tool.status !== 'reviewed'">
             <summary><code>{{ tool.definition.name }}</code> <StatusTag :status="tool.status" /></summary>
-            <TextDifference v-if="tool.reviewed_as" :before="spelled(tool.reviewed_as)" :after="spelled(tool.definition)" />
-            <pre v-else class="verbatim">{{ spelled(tool.definition) }}</pre>
+            <TextDifference v-if="tool.reviewed_as" class="card" :before="spelled(tool.reviewed_as)" :after="spelled(tool.definition)" />
+            <FieldList v-else class="card" :fields="tool.definition" />
             <ElButton v-if="tool.status !== 'reviewed' && may('mcp_server:write')" type="primary" @click="accept(tool.digest)">
               {{ t('acceptTool') }}
             </ElButton>

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { computed } from 'vue'
 import { api } from '../../api/client'
 import { useLoaded } from '../../api/loading'
 import type { Schema } from '../../api/types'
@@ -7,13 +8,20 @@ import WhenLoaded from '../../components/WhenLoaded.vue'
 import MarkdownText from '../../markdown/MarkdownText.vue'
 import { number } from '../../wording/formats'
 import { t } from '../wording'
+import { csvAsTable, withoutMarks } from './forPeople'
 
-const READ_AS_MARKDOWN = /\.(md|markdown|docx?|pptx?|xls[xmb]?|od[tsp]|[ct]sv|wps|et|rtf)$/i
+const OFFICE = /\.(docx?|pptx?|xls[xmb]?|od[tsp]|wps|et|dps|rtf)$/i
 
 const { file, version, compare } = defineProps<{ file: Schema<'File'>; version: number; compare?: boolean }>()
 const limit = compare ? 1_000_000 : 50_000
 const read = (which: number) => api.get(`/files/${file.id}/text`, { version: which, limit })
 const texts = useLoaded(() => Promise.all([read(version), compare ? read(version - 1) : undefined]))
+const markdown = computed(() => {
+  const text = texts.value?.[0].text ?? ''
+  if (OFFICE.test(file.name)) return withoutMarks(text, (kind, name) => t(`place.${kind}`, { name }))
+  if (/\.[ct]sv$/i.test(file.name)) return csvAsTable(text)
+  return /\.(md|markdown)$/i.test(file.name) ? text : undefined
+})
 </script>
 
 <template>
@@ -21,7 +29,7 @@ const texts = useLoaded(() => Promise.all([read(version), compare ? read(version
     <WhenLoaded v-slot="{ value: [now, before] }" :loaded="texts">
       <TextDifference v-if="before" :before="before.text" :after="now.text" />
       <p v-else-if="!now.text" class="faint">{{ t('noPreview') }}</p>
-      <MarkdownText v-else-if="READ_AS_MARKDOWN.test(file.name)" :text="now.text" />
+      <MarkdownText v-else-if="markdown" :text="markdown" />
       <pre v-else class="verbatim">{{ now.text }}</pre>
       <p v-if="now.characters > limit" class="faint">{{ t('partShown', { count: number(limit) }) }}</p>
     </WhenLoaded>

@@ -4,6 +4,7 @@ import { ElButton } from 'element-plus'
 import { onUnmounted } from 'vue'
 import { addressOf, api } from '../../api/client'
 import { useAction, useLoaded, usePaged } from '../../api/loading'
+import { Problem } from '../../api/problem'
 import type { Schema } from '../../api/types'
 import { upload } from '../../api/upload'
 import EmptyState from '../../components/EmptyState.vue'
@@ -11,6 +12,7 @@ import FilePicker from '../../components/FilePicker.vue'
 import IconButton from '../../components/IconButton.vue'
 import PagedList from '../../components/PagedList.vue'
 import { confirmed } from '../../report'
+import { explain } from '../../wording'
 import { date, fileSize } from '../../wording/formats'
 import { useFileDrop } from '../files/drop'
 import FileChip from '../files/FileChip.vue'
@@ -56,7 +58,7 @@ const remove = useAction(async ({ id, name }: Schema<'KnowledgeDocument'>) => {
               {{ t(`document.${one.status}`) }} · {{ fileSize(one.size) }} · {{ date(one.added_at) }}
             </div>
             <div v-if="one.unread_pages" class="faint">{{ t('unreadPageCount', { count: one.unread_pages }) }}</div>
-            <div v-if="one.failure" class="faint failure">{{ one.failure.message }}</div>
+            <div v-if="one.failure" class="faint failure">{{ explain(new Problem(one.failure.code, one.failure.message)) }}</div>
           </div>
           <progress
             v-if="isBusy(one)"

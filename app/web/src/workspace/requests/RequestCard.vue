@@ -57,11 +57,10 @@ const { busy, run: resolve } = useAction(
       </form>
     </template>
     <template v-else>
-      <FieldList
-        v-if="request.tool !== 'confirm_action'"
-        class="exact"
-        :fields="{ [t('tool')]: request.tool, ...request.arguments }"
-      />
+      <div v-if="request.tool !== 'confirm_action'" class="exact">
+        <FieldList :fields="request.arguments" />
+        <p class="faint">{{ t('tool') }} <code>{{ request.tool }}</code></p>
+      </div>
       <ElAlert v-if="warning" type="warning" :title="warning" :closable="false" show-icon />
       <details v-if="own?.earlier_calls.length">
         <summary class="faint">{{ t('earlierCalls', { count: own.earlier_calls.length }) }}</summary>
@@ -89,6 +88,12 @@ const { busy, run: resolve } = useAction(
   padding: 10px 12px;
   border-radius: var(--radius);
   background: var(--shelf);
+}
+.exact p {
+  margin: 8px 0 0;
+  padding-top: 6px;
+  border-top: 1px solid var(--line);
+  overflow-wrap: anywhere;
 }
 .choice {
   max-width: 100%;

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { Service } from '@element-plus/icons-vue'
 import { ElAlert, ElButton } from 'element-plus'
 import { ref } from 'vue'
 import { useRoute, useRouter } from 'vue-router'
@@ -23,6 +24,7 @@ const agent = useLoaded(async () => {
   if (route.query.agent) return (await api.get(`/agents/${String(route.query.agent)}`)) as Schema<'ListedAgent'>
   return may('agent:read') ? (await api.get('/agents/default')).agent : null
 })
+const offered = useLoaded(async () => (may('agent:read') ? (await api.get('/agents', { limit: 4 })).items : []))
 
 const settings = () => ({ ...choice.value, agent_id: agent.value?.id })
 const create = async () => (await api.post('/threads', settings())).id
@@ -55,6 +57,11 @@ async function send({ key, ...message }: Outgoing, threadId: string) {
       <ElButton v-for="prompt in agent.value?.starter_prompts" :key="prompt" round @click="composer?.suggest(prompt)">
         <span class="clipped">{{ prompt }}</span>
       </ElButton>
+      <template v-if="!agent.value">
+        <ElButton v-for="{ id, name } in offered.value" :key="id" tag="a" :href="`#/?agent=${id}`" :icon="Service" round>
+          <span class="clipped">{{ name }}</span>
+        </ElButton>
+      </template>
     </div>
   </div>
 </template>

@@ -36,6 +36,7 @@ const retry = useAction(async (messageId: string) =>
     :type="conversation.error ? 'error' : 'warning'"
     :title="ending"
     :closable="false"
+    show-icon
   >
     <ElButton v-if="unanswered" size="small" @click="retry.run(unanswered.id)">{{ t('retry') }}</ElButton>
   </ElAlert>

@@ -35,4 +35,12 @@ h1 {
   font-size: 15px;
   font-weight: 600;
 }
+header {
+  border-bottom: 1px solid var(--line);
+}
+@media (max-width: 760px) {
+  span {
+    visibility: hidden;
+  }
+}
 </style>
