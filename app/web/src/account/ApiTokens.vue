@@ -82,7 +82,7 @@ const remove = useAction(async ({ id, name }: Schema<'ApiToken'>) => {
   width: 100%;
 }
 .el-checkbox {
-  width: 190px;
+  min-width: 50%;
   margin: 0;
 }
 </style>

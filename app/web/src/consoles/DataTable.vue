@@ -15,7 +15,7 @@ const isBlank = (row: Row, column: string) => !slots[column] && [cell(row, colum
 
 <template>
   <div class="card table" role="region" :aria-label="label" tabindex="0">
-    <table>
+    <table :class="{ 'with-actions': columns.includes('actions') }">
       <thead>
         <tr>
           <th v-for="column in columns" :key="column" scope="col" :class="{ numeric: isNumeric(column) }">
@@ -31,7 +31,7 @@ const isBlank = (row: Row, column: string) => !slots[column] && [cell(row, colum
             :class="[`of-${column}`, { numeric: isNumeric(column), blank: isBlank(row, column) }]"
             :data-label="fieldLabel(column, kind)"
           >
-            <div><slot :name="column" :row><CellValue :field="column" :value="cell(row, column)" /></slot></div>
+            <div><slot :name="column" :row><CellValue v-if="column !== 'actions'" :field="column" :value="cell(row, column)" /></slot></div>
           </td>
         </tr>
       </tbody>
@@ -98,6 +98,7 @@ td :deep(a:hover) {
     display: none;
   }
   tr {
+    position: relative;
     padding: 10px 14px;
   }
   tr + tr {
@@ -117,6 +118,14 @@ td :deep(a:hover) {
   }
   td:first-child:not(.numeric) {
     font-weight: 600;
+  }
+  .of-actions {
+    position: absolute;
+    top: 10px;
+    right: 14px;
+  }
+  .with-actions td:first-child {
+    padding-right: 6em;
   }
   td:is(.numeric, :not(:first-child, .of-actions))::before {
     content: attr(data-label);

@@ -1,4 +1,5 @@
 import { api } from '../api/client'
+import { toolWords } from '../transcript/message'
 import { language } from '../wording/language'
 import { valueLabel } from './labels'
 import { allTools, findNames, nameOf, toolNamed } from './names'
@@ -45,7 +46,10 @@ const usedTool: Source = {
     const found = all.filter(({ value, label }) => `${value} ${label}`.toLowerCase().includes(text.toLowerCase()))
     return found.length || !/^\w+$/.test(text) ? found : [{ value: text, label: text }]
   },
-  label: (name) => toolTitle(toolNamed(name) ?? { title: name, title_zh: name }),
+  label(name) {
+    const tool = toolNamed(name)
+    return tool ? toolTitle(tool) : toolWords(name)
+  },
 }
 const skills = among(async () => (await api.all('/admin/skills')).map(({ id, name }) => ({ value: id, label: name })))
 const commands = among(async () => (await api.all('/admin/mcp-commands')).map((value) => ({ value, label: value })))

@@ -3,7 +3,7 @@ import type { en } from './en'
 
 export const zh: Chinese<typeof en> = {
   signIn: '登录',
-  signInWith: '通过 {name} 登录',
+  signInWith: '{name} 登录',
   signOut: '退出登录',
   username: '用户名',
   password: '密码',

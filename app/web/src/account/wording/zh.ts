@@ -31,7 +31,7 @@ export const zh: Chinese<typeof en> = {
   myData: '我的数据',
   exportData: '全部导出',
   deletedKept: '已删除的对话仍保留供审计。',
-  deletedErased: '已删除的对话在 {days} 天后彻底清除。',
+  deletedErased: '已删除的对话在 {days} 天后彻底擦除。',
   idleErased: '连续 {days} 天未使用的对话会被清除。',
 
   apiTokens: 'API 令牌',

@@ -163,6 +163,11 @@ export const en = {
   'records.checkpoint': 'Checkpoint',
   'records.public_key': 'Public key',
   'records.bundle': 'Evidence',
+  'records.thread_metadata': 'Threads’ metadata',
+  'records.call_metadata': 'Model calls’ metadata',
+  'records.tool_call_metadata': 'Tool calls’ metadata',
+  'records.approval_metadata': 'Approvals’ metadata',
+  'records.feedback_metadata': 'Feedback’s metadata',
 
   'topic.thread.created': 'Thread created',
   'topic.thread.renamed': 'Renamed',

@@ -166,6 +166,11 @@ export const zh: Chinese<typeof en> = {
   'records.checkpoint': '检查点',
   'records.public_key': '公钥',
   'records.bundle': '证据包',
+  'records.thread_metadata': '对话元数据',
+  'records.call_metadata': '模型调用元数据',
+  'records.tool_call_metadata': '工具调用元数据',
+  'records.approval_metadata': '审批元数据',
+  'records.feedback_metadata': '反馈元数据',
 
   'topic.thread.created': '创建对话',
   'topic.thread.renamed': '重命名',
