@@ -122,7 +122,9 @@ async def in_event(pool: Pool, thread_id: UUID, version: int, hashes: list[int])
 
 
 async def owners(pool: Pool) -> list[UUID]:
-    return [row[0] for row in await pool.fetch("select distinct owner_id from searched_threads as threads")]
+    """An erased stream that is not a thread has a row too, with no owner."""
+    sql = "select distinct owner_id from searched_threads as threads where owner_id is not null"
+    return [row[0] for row in await pool.fetch(sql)]
 
 
 async def events_of(pool: Pool, hashes: Mapping[UUID, list[int]], window: Window) -> Page[asyncpg.Record]:

@@ -5,7 +5,7 @@ Fields and filters are the view's columns, so a new column needs nothing here.
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 from uuid import UUID
 
 from litestar import get
@@ -53,8 +53,14 @@ class Listing:
         description = f"{order} first. Filters: {', '.join(f'`{name}`' for name in self._records.filters)}."
 
         @get(path, name=f"list_{self._name}", description=description)
-        async def list_rows(request: Call, limit: Limit = DEFAULT_LIMIT, cursor: Cursor = None) -> Page[shown]:  # type: ignore[valid-type]
-            return await self.page(request, await self._asked(request, "read"), window(limit, cursor))
+        async def list_rows(
+            request: Call,
+            limit: Limit = DEFAULT_LIMIT,
+            cursor: Cursor = None,
+            order: Literal["newest_first"] | None = None,
+        ) -> Page[shown]:  # type: ignore[valid-type]
+            wanted = await self._asked(request, "read", "order")
+            return await self.page(request, wanted, window(limit, cursor), newest_first=order is not None)
 
         @get(f"{path}/export", name=f"export_{self._name}", description=description, media_type="text/csv")
         async def export_rows(request: Call) -> Stream:
@@ -63,8 +69,11 @@ class Listing:
 
         return [list_rows, export_rows]
 
-    async def page(self, call: Call, wanted: Mapping[str, Any], window: Window) -> Page[Struct]:
-        page = await self._records.page(await call.node.views.settled(), wanted, window)
+    async def page(
+        self, call: Call, wanted: Mapping[str, Any], window: Window, *, newest_first: bool = False
+    ) -> Page[Struct]:
+        records = self._records._replace(newest_first=True) if newest_first else self._records
+        page = await records.page(await call.node.views.settled(), wanted, window)
         if not (content := self._content):
             return page.map(lambda row: shaped(self.shown, row))
         events = await call.node.log.events((row[content.stream_column], row["version"]) for row in page.items)
@@ -79,8 +88,8 @@ class Listing:
             if not (cursor := page.next):
                 return
 
-    async def _asked(self, call: Call, verb: str) -> dict[str, Any]:
-        wanted = wanted_by(call, self._records)
+    async def _asked(self, call: Call, verb: str, *besides: str) -> dict[str, Any]:
+        wanted = wanted_by(call, self._records, besides)
         if self._audited:
             about = wanted.get("thread_id") or wanted.get("resource_id") or wanted.get("user_id")
             await call.node.audit.record(call.user.id, f"audit.{self._name}_{verb}", about, **details_of(wanted))

@@ -1,6 +1,7 @@
 """Sends checkpoints and the content-free audit trail to the syslog receivers that an admin has set up."""
 
 import asyncio
+from datetime import UTC, datetime
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from app.evidence import statements
 from app.evidence.signing import Signer
 from app.outbound import trust
 from app.views.projector import Projector
+from domain.errors import Unavailable
 from domain.evidence.statements import Checkpoint
 from domain.evidence.syslog import SyslogReceiver, syslog_message
 
@@ -59,6 +61,13 @@ class Syslog(NamedTuple):
 
         await _send(receiver, await asyncio.to_thread(messages))
         await pool.execute(_RELEASE, receiver_id, entries[-1]["position"] if entries else position, checkpoint.number)
+
+
+async def send_test(receiver: SyslogReceiver) -> None:
+    try:
+        await _send(receiver, syslog_message(datetime.now(UTC), "test", b"A test from Lobster."))
+    except (OSError, ValueError) as error:
+        raise Unavailable("syslog.unreachable", f"The receiver cannot be reached: {error!r}") from None
 
 
 async def _send(receiver: SyslogReceiver, messages: bytes) -> None:

@@ -82,9 +82,10 @@ class Flow:
         proof = {"code_verifier": self._verifier, "redirect_uri": self._attempt.redirect_uri}
         return {"grant_type": "authorization_code", "code": code, **proof}
 
-    async def ask(self, shape: type[T], method: str, url: str, **options: Any) -> T:
+    async def ask(self, shape: type[T], method: str, url: str, *, despite: int | None = None, **options: Any) -> T:
+        """A reply with the status `despite` is read as a success is."""
         async with self._http.stream(method, url, **options) as response:
-            if not response.is_success:
+            if not response.is_success and response.status_code != despite:
                 raise refused(f"{response.url.path} answered {response.status_code}")
             body = bytearray()
             async for block in response.aiter_bytes():

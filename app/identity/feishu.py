@@ -5,6 +5,8 @@ from msgspec import Struct
 from app.identity.code_flow import Flow, refused
 from domain.identity.providers import FeishuProvider, Person
 
+_UNKNOWN_CODE = 20003
+
 
 class _Token(Struct):
     code: int = 0
@@ -27,9 +29,13 @@ async def address(provider: FeishuProvider, flow: Flow) -> str:
     return flow.address(provider.authorize_url, client_id=provider.client_id)
 
 
+async def check(provider: FeishuProvider, flow: Flow) -> None:
+    if (error := (await _token(provider, flow, "test")).code) != _UNKNOWN_CODE:
+        raise refused(f"error {error}")
+
+
 async def person(provider: FeishuProvider, flow: Flow, code: str) -> Person:
-    client = {"client_id": provider.client_id, "client_secret": provider.client_secret}
-    token = await flow.ask(_Token, "POST", provider.token_url, json=flow.grant(code) | client)
+    token = await _token(provider, flow, code)
     if token.code or not token.access_token:
         raise refused(f"error {token.code}")
     info = await flow.ask(
@@ -42,3 +48,8 @@ async def person(provider: FeishuProvider, flow: Flow, code: str) -> Person:
         raise refused("the person belongs to another organisation")
     name = profile.name or ""
     return Person(f"{profile.tenant_key} {profile.open_id}", name, name, profile.email or "")
+
+
+async def _token(provider: FeishuProvider, flow: Flow, code: str) -> _Token:
+    client = {"client_id": provider.client_id, "client_secret": provider.client_secret}
+    return await flow.ask(_Token, "POST", provider.token_url, despite=400, json=flow.grant(code) | client)

@@ -19,6 +19,7 @@ from domain.knowledge.bases import EmbeddingModel
 
 _PASSAGES_TIMEOUT_S = 120
 _QUERY_TIMEOUT_S = 3
+_TRIAL_TIMEOUT_S = 30
 _REST_S = 15
 """How long searches do without a model that has just failed one."""
 
@@ -73,6 +74,10 @@ class Embedder:
             log.warning("embedding.failed", code=failure.code)
             self._failed = embedding, time.monotonic()
             return None
+
+    async def dimensions(self, model: EmbeddingModel) -> int:
+        """Raises `ModelFailure`."""
+        return len((await self._ask(model, ["lobster"], _TRIAL_TIMEOUT_S))[0])
 
     async def _ask(self, model: EmbeddingModel, texts: list[str], timeout_s: float) -> list[bytes]:
         request = json.encode({"model": model.model, "input": texts, "encoding_format": "float"})

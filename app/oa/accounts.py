@@ -1,7 +1,7 @@
 """Each person reaches the document system as themselves, with a login that they gave for its present address."""
 
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from urllib.parse import quote
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from app.configuration.editor import Edit
 from app.log.keys import Keys
 from app.oa.webdav import WebDav, connect
 from app.rates import Rate
-from domain.errors import Conflict
+from domain.errors import Conflict, Forbidden
 from domain.oa.paths import inside_root
 from domain.oa.settings import DocumentSystem, Login, OaAccount
 
@@ -45,6 +45,16 @@ class OaAccounts:
                 raise Conflict("oa.no_root", "The document system has no folder at its address for this account.")
         fields = {"owner_id": str(user_id), "login": json.encode(login).decode()}
         await self._catalogue.save([Edit(OaAccount, self._id(user_id), fields, may_create=True)], user_id)
+
+    async def check_address(self) -> None:
+        """With no account, so a server that asks for one has passed."""
+        system = self._catalogue.only(DocumentSystem).value
+        if not system.url:
+            raise Conflict("oa.no_address", "The document system has no address.")
+        with suppress(Forbidden):
+            async with connect(system.url.partition("{username}")[0], "", "", system.ca_certificate) as dav:
+                if not await dav.entry(""):
+                    raise Conflict("oa.no_root", "The document system has no folder at its address.")
 
     async def remove(self, user_id: UUID) -> None:
         if await self._catalogue.get(OaAccount, self._id(user_id), fresh=True):

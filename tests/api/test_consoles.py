@@ -26,6 +26,23 @@ def test_only_auditors_get_the_name_of_what_is_personal_and_a_thread_has_none(se
     assert auditor.all("/audit/log", actor_id=auditor.id, action="audit.names_read")
 
 
+def test_tools_have_titles_in_both_consoles(server, user, auditor):
+    titles = server.admin.all("/admin/names/tools")
+
+    assert {"name": "read_file", "title": "Read file", "title_zh": "读取文件"} in titles
+    assert auditor.all("/audit/names/tools") == titles
+    assert user.get("/admin/names/tools").status_code == 403
+
+
+def test_records_are_listed_newest_first_on_request(user, auditor, thread):
+    for text in "one", "two", "three":
+        user.say(thread, text)
+    calls = auditor.all("/audit/calls", thread_id=thread, purpose="reply")
+
+    assert len(calls) == 3
+    assert auditor.all("/audit/calls", thread_id=thread, purpose="reply", order="newest_first", limit=2) == calls[::-1]
+
+
 def test_projections_are_shown_at_the_head_of_the_log(server):
     statuses = server.admin.all("/admin/projections")
 

@@ -5,7 +5,8 @@ from uuid import uuid4
 import pytest
 
 from app.log.repository import Repository
-from domain.events import StreamErased
+from domain.audit import ActionAudited
+from domain.events import Code, StreamErased
 from domain.thread import events as e
 from projections import SEARCH, search
 from projections.tables import Window
@@ -128,6 +129,13 @@ async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, 
     await node.search_index.rebuild()
     assert contents(database) == live
     assert b"zanzibar" not in dump(database) and "机密".encode() not in dump(database)
+
+
+async def test_auditors_can_search_after_something_other_than_a_thread_is_erased(node):
+    thread = await thread_with(node, said("zanzibar"))
+    await append(node, other := uuid4(), ActionAudited(Code("user.signed_in"), None))
+    await append(node, other, StreamErased())
+    assert await audited(node, "zanzibar") == [(thread, 2, "message")]
 
 
 async def test_an_outdated_index_starts_empty_and_fills_later(node, database):

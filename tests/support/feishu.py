@@ -44,15 +44,19 @@ class _Exchange(BaseHTTPRequestHandler):
         sent = json.loads(self.rfile.read(int(self.headers["content-length"])))
         asked = self.server.codes.pop(sent["code"], {})
         challenge = urlsafe_b64encode(hashlib.sha256(sent["code_verifier"].encode()).digest()).rstrip(b"=").decode()
-        expected = CLIENT | {"grant_type": "authorization_code", "redirect_uri": asked.get("redirect_uri")}
-        if challenge != asked.get("code_challenge") or not expected.items() <= sent.items():
+        expected = {"grant_type": "authorization_code", "redirect_uri": asked.get("redirect_uri")}
+        if not CLIENT.items() <= sent.items():
+            self._answer(400, code=20002)
+        elif not asked:
+            self._answer(400, code=20003)
+        elif challenge != asked.get("code_challenge") or not expected.items() <= sent.items():
             self._answer(code=20049)
         else:
             self.server.tokens.add(token := uuid4().hex)
             self._answer(code=0, access_token=token, token_type="Bearer", expires_in=7200)
 
-    def _answer(self, **body):
-        self.send_response(200)
+    def _answer(self, status=200, **body):
+        self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
