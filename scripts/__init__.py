@@ -1,0 +1,1 @@
+"""Tools for working on Lobster. They are not shipped."""
