@@ -25,7 +25,7 @@ TABLE = Table(
         "version": "bigint",
         "flagged": "boolean",
     },
-    indexes=["(resource_id, position)", "(position) where flagged"],
+    indexes=["(resource_id, position)", "(actor_id, position)", "(action, position)", "(position) where flagged"],
 )
 
 

@@ -36,6 +36,7 @@ TABLE = Table(
         "(position)",
         "(source_id) where source_id is not null",
         "(kind, deleted, used_at) where erased_at is null",
+        "(position) where deleted or erased_at is not null",
         "(erasure_id) where erasure_id is not null",
     ],
 )

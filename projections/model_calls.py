@@ -34,7 +34,13 @@ TABLE = Table(
         "first_token_ms": "bigint",
         "duration_ms": "bigint",
     },
-    indexes=["(thread_id, version)", "(position)", "(started_at)", "(run_id) where status = 'running'"],
+    indexes=[
+        "(thread_id, version)",
+        "(position)",
+        "(started_at)",
+        "(run_id) where status = 'running'",
+        "(status, position) where status not in ('running', 'ok')",
+    ],
 )
 
 

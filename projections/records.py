@@ -17,7 +17,7 @@ class Filter(NamedTuple):
     kind: str
     """The SQL type of its value."""
     condition: str
-    """With `{}` for the value."""
+    """With `{}` for the value. `$1` is the position at which the page starts."""
 
 
 class Records(NamedTuple):
@@ -59,8 +59,15 @@ def _thread_has(view: str, column: str, kind: str) -> Filter:
     return Filter(kind, f"exists (select from {view} where thread_id = holdings.id and {view}.{column} = {{}})")
 
 
+# Without a floor, the first page walks all older calls. `+ 0` has it found by the index of times, not by that walk.
+_CALLS_SINCE = Filter(
+    "timestamptz",
+    """started_at >= {0} and position >= case when $1 > 0 then 0
+        else (select min(position + 0) from model_calls where started_at >= {0}) end""",
+)
+
 AUDIT_LOG = Records(audit_log.TABLE, "at", newest_first=True)
-MODEL_CALLS = Records(model_calls.TABLE, "started_at")
+MODEL_CALLS = Records(model_calls.TABLE, "started_at", more_filters={"since": _CALLS_SINCE})
 TOOL_CALLS = Records(tool_calls.TABLE, "at")
 APPROVALS = Records(pending_requests.TABLE, "created_at")
 FEEDBACK = Records(feedback.TABLE, "at")

@@ -28,7 +28,12 @@ TABLE = Table(
         "error_code": "text",
         "ended_at": "timestamptz",
     },
-    indexes=["(thread_id, version)", "(node) where exit_reason is null", "(started_at)"],
+    indexes=[
+        "(thread_id, version)",
+        "(node) where exit_reason is null",
+        "(started_at)",
+        "(exit_reason, thread_id) where exit_reason <> 'normal'",
+    ],
 )
 
 
