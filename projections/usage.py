@@ -1,4 +1,5 @@
 """What was used, summed by day, user, department, agent and model."""
+# ruff: noqa: S608 - the SQL is put together from constants
 
 from collections.abc import Iterator, Sequence
 from datetime import date
@@ -10,7 +11,7 @@ import asyncpg
 from domain.events import Record
 from domain.models.charges import Charge, Tariff
 from domain.thread import events as e
-from projections.tables import Page, Pool, Row, Table, Window, fetch_page
+from projections.tables import Page, Pool, Row, Table, Window, page_of
 
 Grouping = Literal["day", "user", "department", "agent", "model"]
 
@@ -29,6 +30,7 @@ TABLE = Table(
     indexes=["(user_id, day)", "(department_id, day)"],
     summed=True,
 )
+_SUMS = ", ".join(f"sum({count})::bigint as {count}" for count in _COUNTS) + ", sum(cost) as cost"
 _FIGURES = ", ".join(
     [
         *(f"coalesce(sum({count}), 0)::bigint as {count}" for count in _COUNTS[:-3]),
@@ -82,27 +84,34 @@ def _row(terms: Tariff | Charge, **figures: int | None) -> Row:
 
 async def grouped(
     pool: Pool, by: Grouping, among: Among, first: date, last: date, window: Window
-) -> Page[asyncpg.Record]:
-    """Days in their order, and all else by tokens, the most first."""
+) -> tuple[Page[asyncpg.Record], asyncpg.Record]:
+    """A page of groups, and the total of all. Days are in their order, and all else by tokens, the most first."""
     where, arguments = _where(among, first, last)
-    key, order = ("day", "key") if by == "day" else (f"nullif({by}_id, '{_NONE}')", "tokens desc, key")
-    sql = f"""select * from (
-        select *, row_number() over (order by {order}) as cursor
-        from (select {key} as key, {_FIGURES} from usage where {where} group by 1) as groups
-    ) as numbered where cursor > ${len(arguments) + 1} order by cursor"""  # noqa: S608 - no outside text is in it
-    return await fetch_page(pool, sql, window, *arguments, window.after)
+    column, key, order = (
+        ("day", "day", "key") if by == "day" else (f"{by}_id", f"nullif({by}_id, '{_NONE}')", "tokens desc, key")
+    )
+    after, limit = len(arguments) + 1, len(arguments) + 2
+    sql = f"""with groups as (select {key} as key, {_SUMS} from usage where {where} group by {column}),
+    page as (
+        select *, row_number() over (order by {order}) as cursor from groups
+        order by cursor offset ${after} limit ${limit}
+    )
+    select key, cursor, {_FIGURES} from page group by key, cursor
+    union all select null, 0, {_FIGURES} from groups order by cursor"""
+    whole, *rows = await pool.fetch(sql, *arguments, window.after, window.limit + 1)
+    return page_of(rows, window), whole
 
 
 async def total(pool: Pool, among: Among, first: date, last: date) -> asyncpg.Record:
     where, arguments = _where(among, first, last)
-    return (await pool.fetch(f"select {_FIGURES} from usage where {where}", *arguments))[0]  # noqa: S608
+    return (await pool.fetch(f"select {_FIGURES} from usage where {where}", *arguments))[0]
 
 
 async def spent(pool: Pool, among: Among, today: date) -> tuple[int, int]:
     """The tokens of today, and of its month."""
     where, arguments = _where(among, today.replace(day=1), today)
     sums = "sum(tokens) filter (where day = $2), sum(tokens)"
-    [(daily, monthly)] = await pool.fetch(f"select {sums} from usage where {where}", *arguments)  # noqa: S608
+    [(daily, monthly)] = await pool.fetch(f"select {sums} from usage where {where}", *arguments)
     return int(daily or 0), int(monthly or 0)
 
 

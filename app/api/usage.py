@@ -93,12 +93,12 @@ async def report_usage(
         raise Invalid("request.invalid", "first_day is after last_day.")
     below = subtree(catalogue.all(Department), department_id) if department_id else None
     pool, among = await request.node.views.settled(), usage.Among(user_id, below, agent_id, model_id)
-    page = await usage.grouped(pool, by, among, first, last, window(limit, cursor))
+    page, total = await usage.grouped(pool, by, among, first, last, window(limit, cursor))
     groups = [
         shaped(UsageGroup, row, key=row["key"] and str(row["key"]), name=await _name(catalogue, by, row["key"]))
         for row in page.items
     ]
-    return UsageReport(groups, page.next, shaped(Figures, await usage.total(pool, among, first, last)), first, last)
+    return UsageReport(groups, page.next, shaped(Figures, total), first, last)
 
 
 @get("/admin/models/health", opt=needs(Permission.MODEL_READ))
