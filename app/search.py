@@ -61,15 +61,26 @@ class Search:
         query = Query.parse(text)
         if not (terms := query.terms):
             return Page([])
-        pool, hashes = await self._index.settled(), {}
-        for count, owner in enumerate([owner_id] if owner_id else await search.owners(pool), 1):
-            hashes[owner] = self._hasher.hashes(owner, terms)
-            if count % _OWNERS_AT_A_TIME == 0:
-                await asyncio.sleep(0)
+        pool, hashes = await self._index.settled(), dict[UUID, list[int]]()
+
+        async def hash_for(owners: Callable[[], Awaitable[list[UUID]]]) -> None:
+            for count, owner in enumerate([owner_id] if owner_id else await owners(), 1):
+                hashes[owner] = self._hasher.hashes(owner, terms)
+                if count % _OWNERS_AT_A_TIME == 0:
+                    await asyncio.sleep(0)
+
+        async def candidates(window: Window) -> Page[asyncpg.Record]:
+            """The index gives all matches of all time, which is slow for just the words that the latest are full of."""
+            await hash_for(lambda: search.latest_owners(pool, window))
+            if (page := await search.latest_events_of(pool, hashes, window)).next:
+                return page
+            await hash_for(lambda: search.owners(pool))
+            return await search.events_of(pool, hashes, window)
+
         return await self._hits(
             query,
             window,
-            lambda window: search.events_of(pool, hashes, window),
+            candidates,
             lambda row: search.in_event(pool, row["thread_id"], row["version"], hashes[row["owner_id"]]),
         )
 

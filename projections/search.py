@@ -71,6 +71,24 @@ from unnest($1::uuid[], $2::text[]) as asked (owner_id, hashes), lateral (
 where position < $3 and owner_id = (select owner_id from searched_threads as threads where id = thread_id)
 order by position desc, kind, start
 """
+_LATEST = f"""
+select owner_id, latest.* from (
+    select passage.* from events, lateral (
+        select {_PASSAGE}, position, terms from passages
+        where thread_id = originator_id and version = originator_version offset 0
+    ) as passage
+    where notification_id < $1 order by notification_id desc limit {_FEW}
+) as latest, lateral (select owner_id from searched_threads where id = thread_id offset 0) as thread
+"""
+"""The log gives the order, so that passages need no index for it. `offset 0` keeps each join a look-up by key."""
+_AMONG_THE_LATEST = f"""
+with asked as materialized (
+    select owner_id, hashes::integer[] from unnest($2::uuid[], $3::text[]) as asked (owner_id, hashes)
+)
+select distinct on (position) owner_id, {_PASSAGE}, position, position as cursor
+from ({_LATEST}) as latest join asked using (owner_id) where terms @> hashes
+order by position desc, kind, start
+"""
 
 
 def project(record: Record, position: int, context: Context) -> Iterator[Row | Statement]:
@@ -125,6 +143,17 @@ async def owners(pool: Pool) -> list[UUID]:
     """An erased stream that is not a thread has a row too, with no owner."""
     sql = "select distinct owner_id from searched_threads as threads where owner_id is not null"
     return [row[0] for row in await pool.fetch(sql)]
+
+
+async def latest_owners(pool: Pool, window: Window) -> list[UUID]:
+    """Those of the passages that `latest_events_of` goes through."""
+    return [row[0] for row in await pool.fetch(f"select distinct owner_id from ({_LATEST}) as latest", window.before)]
+
+
+async def latest_events_of(pool: Pool, hashes: Mapping[UUID, list[int]], window: Window) -> Page[asyncpg.Record]:
+    """As `events_of`, but among the latest passages only. It is the same page if it has a next one."""
+    literals = [*map(_literal, hashes.values())]
+    return await fetch_page(pool, _AMONG_THE_LATEST, window, window.before, list(hashes), literals)
 
 
 async def events_of(pool: Pool, hashes: Mapping[UUID, list[int]], window: Window) -> Page[asyncpg.Record]:

@@ -100,6 +100,17 @@ async def test_pages_hold_exactly_the_threads_that_have_the_phrase(node, message
         assert await found(node, phrase, limit=3) == [id for id in reversed(texts) if phrase in texts[id]]
 
 
+async def test_auditors_get_every_match_once_whether_it_is_among_the_latest_or_not(node):
+    chance, expected = random.Random(3), {"天": [], "地": []}
+    for _ in range(8):
+        texts = chance.choices(["天", "地"], [30, 1], k=300)
+        thread = await thread_with(node, *map(said, texts), owner_id=chance.choice([OWNER, uuid4()]))
+        for version, text in enumerate(texts, 2):
+            expected[text].insert(0, (thread, version, "message"))
+    assert await audited(node, "天", limit=700) == expected["天"]
+    assert await audited(node, "地", limit=70) == await audited(node, "地", limit=20) == expected["地"]
+
+
 async def test_a_long_text_is_indexed_to_its_end_while_other_work_goes_on(node):
     chance, counts = random.Random(3), set()
     text = "".join(chr(chance.randrange(0x4E00, 0x5E00)) for _ in range(100_000)) + "\0 needle"
