@@ -8,7 +8,7 @@ from uuid import UUID
 import asyncpg
 
 from projections import audit_log, erasures, feedback, holdings, holds, model_calls, pending_requests, tool_calls
-from projections.tables import Page, Pool, Table, Window, fetch_page
+from projections.tables import Page, Pool, Table, Window, page_of
 
 _EQUATABLE = ("uuid", "text", "boolean")
 
@@ -43,16 +43,25 @@ class Records(NamedTuple):
     async def page(
         self, pool: Pool, wanted: Mapping[str, Any], window: Window, among: Sequence[UUID] | None = None
     ) -> Page[asyncpg.Record]:
+        """The best plan depends on how rare the wanted values are, so PostgreSQL must not keep one."""
+        async with pool.acquire() as connection, connection.transaction():
+            await connection.execute("set local plan_cache_mode = force_custom_plan")
+            sql, arguments = self.query(wanted, window, among)
+            return page_of(await connection.fetch(sql, *arguments), window)
+
+    def query(
+        self, wanted: Mapping[str, Any], window: Window, among: Sequence[UUID] | None = None
+    ) -> tuple[str, list[Any]]:
         filters = self.filters | {"among": Filter("uuid[]", "id = any({})")}
         wanted = wanted if among is None else {**wanted, "among": among}
         beyond, order, edge = ("<", "desc", window.before) if self.newest_first else (">", "", window.after)
         conditions = [
             self.only,
             f"position {beyond} $1",
-            *(filters[name].condition.format(f"${n}") for n, name in enumerate(wanted, 2)),
+            *(filters[name].condition.format(f"${n}") for n, name in enumerate(wanted, 3)),
         ]
         sql = f"select *, position as cursor from {self.table.name} where {' and '.join(conditions)}"
-        return await fetch_page(pool, f"{sql} order by position {order}", window, edge, *wanted.values())
+        return f"{sql} order by position {order} limit $2", [edge, window.limit + 1, *wanted.values()]
 
 
 def _thread_has(view: str, column: str, kind: str) -> Filter:

@@ -19,18 +19,6 @@ analyze holdings, runs, model_calls, audit_log
 """
 
 
-class Explaining:
-    """Stands in for a pool, and counts the rows that a query goes through."""
-
-    def __init__(self, pool):
-        self.pool, self.rows = pool, None
-
-    async def fetch(self, sql, *arguments):
-        plan = await self.pool.fetchval(f"explain (analyze, format json) {sql}", *arguments)
-        self.rows = rows_read(json.loads(plan)[0]["Plan"])
-        return await self.pool.fetch(sql, *arguments)
-
-
 def rows_read(step):
     own = (step["Actual Rows"] + step.get("Rows Removed by Filter", 0)) * step["Actual Loops"]
     return own + sum(map(rows_read, step.get("Plans", ())))
@@ -38,7 +26,7 @@ def rows_read(step):
 
 async def test_filters_use_indexes(node):
     await node.log.pool.execute(FILL)
-    pool, recently = Explaining(node.log.pool), datetime.now(UTC) - timedelta(minutes=99.5)
+    recently = datetime.now(UTC) - timedelta(minutes=99.5)
     for view, wanted in [
         (records.THREADS, {"outcome": "cancelled"}),
         (records.THREADS, {"erased": True}),
@@ -48,8 +36,9 @@ async def test_filters_use_indexes(node):
         (records.AUDIT_LOG, {"actor_id": UUID(int=1)}),
         (records.AUDIT_LOG, {"action": "role.created"}),
     ]:
-        await view.page(pool, wanted, Window(50))
-        assert pool.rows < ROWS / 20, wanted
+        sql, arguments = view.query(wanted, Window(50))
+        [explained] = json.loads(await node.log.pool.fetchval(f"explain (analyze, format json) {sql}", *arguments))
+        assert rows_read(explained["Plan"]) < ROWS / 20, wanted
 
 
 async def test_calls_since_a_time_are_all_found_though_clocks_differ(node):
