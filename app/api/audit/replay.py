@@ -14,11 +14,13 @@ from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.api.threads.transcript import Transcript, read_transcript
 from app.log.log import Stored
 from app.log.stream import Stream
+from app.node import Node
 from domain.errors import NotFound
 from domain.events import Event, Record
 from domain.thread.events import FileEvent, HistoryCompacted, ThreadRewound
 from domain.thread.replay import Moment, Replay, SentMessage
 from domain.thread.state import Thread
+from projections import file_versions
 from projections.tables import Page, Window
 
 E = TypeVar("E", bound=Event)
@@ -59,8 +61,9 @@ class Compaction(Struct):
 async def replay_thread(request: Call, thread_id: UUID, at_version: AtVersion = None) -> Moment:
     """The title, plan, files and open requests as they stood at a version. 404 once the thread is erased."""
     stream = await _open(request, thread_id, "audit.thread_read", at_version)
-    head = stream.head.version
-    return (await _replayed(stream, head if at_version is None else min(max(at_version, 1), head))).moment()
+    if at_version is None or at_version >= stream.head.version:
+        return (await _as_it_stands(request.node, stream)).moment()
+    return (await _replayed(stream, max(at_version, 1))).moment()
 
 
 @get("/events")
@@ -138,6 +141,16 @@ async def _open(call: Call, thread_id: UUID, action: str, version: int | None = 
         call.user.id, action, thread_id, **{} if version is None else {"version": str(version)}
     )
     return stream
+
+
+async def _as_it_stands(node: Node, stream: Stream[Thread]) -> Replay:
+    """The node has folded the whole thread already."""
+    thread, head = stream.state, (stream.id, stream.head.version)
+    if stream.erased or thread is None:
+        raise NotFound("thread")
+    files = [*thread.uploads.values(), *thread.artifacts.values()]
+    stored_at = await file_versions.events_of(await node.views.settled(), files)
+    return Replay(thread, (await node.log.pick([head]))[head].record, stored_at)
 
 
 async def _replayed(stream: Stream[Thread], version: int) -> Replay:
