@@ -9,7 +9,8 @@ from litestar.params import Parameter
 from msgspec import Struct
 
 from app.api.http.call import AUDITOR, Call, needs
-from app.configuration.listing import every_item
+from app.configuration.listing import every_item, items_at
+from app.identity.roster import Wanted
 from app.node import Node
 from domain.configuration import Item
 from domain.errors import Invalid
@@ -68,7 +69,7 @@ async def _tool_titles(node: Node) -> Page[ToolTitle]:
 async def _names(node: Node, ids: list[UUID], kind: str | None, text: str, *, personal: bool) -> Page[Named]:
     await node.catalogue.refresh()
     found, wanted = list[Named](), canonical(text)
-    async for item in _of_kind(node, kind) if kind else _with_ids(node, ids):
+    async for item in _of_kind(node, kind, text) if kind else _with_ids(node, ids):
         name = _name(item.value)
         if name and wanted in canonical(name) and (personal or isinstance(item.value, User) or item.value.portable):
             found.append(Named(item.id, name))
@@ -77,8 +78,13 @@ async def _names(node: Node, ids: list[UUID], kind: str | None, text: str, *, pe
     return Page(found)
 
 
-async def _of_kind(node: Node, name: str) -> AsyncIterator[Item[Any]]:
-    if name == User.kind:
+async def _of_kind(node: Node, name: str, text: str) -> AsyncIterator[Item[Any]]:
+    if name == User.kind and text:
+        found = await node.identity.roster.search(Wanted(text.replace("(", " ").replace(")", " ")))
+        for first in range(0, len(found), _MAX_MATCHES):
+            for user in await items_at(node.log, User, found[first : first + _MAX_MATCHES]):
+                yield user
+    elif name == User.kind:
         async for user in every_item(node.log, node.views, User):
             yield user
     elif (kind := node.catalogue.kinds.get(name)) and kind.resident:

@@ -19,7 +19,7 @@ class TermHasher:
     """
 
     def __init__(self, digest: Callable[[str, bytes], bytes]) -> None:
-        @lru_cache(maxsize=4096)
+        @lru_cache(maxsize=16_384)  # an auditor's search goes through every owner
         def cipher(scope_id: UUID) -> CipherContext:
             # AES on single blocks is a keyed function, and in this mode one call applies it to all terms of a text.
             key = digest("search terms", scope_id.bytes)

@@ -1,5 +1,6 @@
 """A thread as it stood at a version, as auditors are shown it."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 from uuid import UUID
@@ -46,12 +47,12 @@ class SentMessage(Struct):
 
 
 class Replay:
-    """Is given a thread's events from the first on."""
+    """Is given a thread's events from the first on, or starts from its state after `last`."""
 
-    def __init__(self) -> None:
-        self._thread: Thread | None = None
-        self._last: Record | None = None
-        self._stored_at: dict[UUID, int] = {}
+    def __init__(
+        self, thread: Thread | None = None, last: Record | None = None, stored_at: Mapping[UUID, int] = {}
+    ) -> None:
+        self._thread, self._last, self._stored_at = thread, last, dict(stored_at)
 
     def add(self, record: Record) -> None:
         self._thread, self._last = evolve(self._thread, record), record
