@@ -70,16 +70,18 @@ def seaweedfs(folder):
 
 
 @contextmanager
-def nginx(folder, first, second):
-    """The shipped configuration, with only its ports and paths changed."""
+def nginx(folder, *nodes):
+    """The shipped configuration, with only its nodes, port and paths changed."""
     port, site = unused_port(), (DEPLOY / "nginx.conf").read_text()
-    site = site.replace(":8081 ", f":{first.port} ").replace(":8082 ", f":{second.port} ")
+    first, second = (line for line in site.splitlines(keepends=True) if "server 127.0.0.1:" in line)
+    site = site.replace(first + second, "".join(first.replace(":8081 ", f":{node.port} ") for node in nodes))
     site = site.replace("listen 443", f"listen 127.0.0.1:{port}")
     site = site.replace("/etc/nginx/tls", str(folder)).replace("/var/log/nginx", str(folder))
     temporary = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "scgi", "uwsgi"))
     user = f"user root {grp.getgrgid(0).gr_name};" if os.geteuid() == 0 else ""  # nobody else can enter the folder
+    events = "events { worker_connections 1000; }"
     (folder / "nginx.conf").write_text(
-        f"{user} daemon off; pid pid; events {{}} http {{ access_log off; {temporary} {site} }}"
+        f"{user} daemon off; pid pid; {events} http {{ access_log off; {temporary} {site} }}"
     )
     certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout lobster.key -out lobster.crt"
     subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
