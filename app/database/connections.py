@@ -30,6 +30,8 @@ _SETTINGS = {
     "search_path": ", ".join(["public", *(projection.schema for projection in PROJECTIONS)]),
     "jit": "off",
 }
+UNHURRIED = {"application_name": "lobster backup", "idle_in_transaction_session_timeout": "0", "statement_timeout": "0"}
+"""For a session that may wait long for a slow disk, and must not be taken for a frozen node's."""
 
 
 class Lock(IntEnum):

@@ -1,7 +1,7 @@
 """Finds work that nobody attends to: active runs that nothing drives, and requests past their expiry.
 
 A node is alive while its database session holds its advisory lock. PostgreSQL frees the lock at once when the
-process dies, and after `idle_session_timeout` when it freezes.
+process dies, and after `idle_session_timeout` when it freezes (or see `app.database.frozen`).
 """
 
 import asyncio
