@@ -12,20 +12,17 @@ from collections.abc import Callable, Iterator
 import click
 import structlog
 import uvicorn
-from msgspec import ValidationError, convert
 
 from app.api.application import create_app
 from app.api.http.sse import KEEP_ALIVE_S, OpenStreams
 from app.api.http.tracing import traced
 from app.cli.listening import listen
 from app.cli.plan import Plan
+from app.cli.starting import started
 from app.database.connections import CONNECTION_ERRORS
-from app.errors import SetupError
 from app.logs import configure_logs
-from app.node import Node, open_node
+from app.node import Node
 from app.operations import metrics
-from domain.errors import Conflict
-from domain.identity.users import Password
 
 _IN_FLIGHT_S = 0.1
 """For the request of a connection that was just accepted to arrive, or a run's last frames to leave."""
@@ -99,12 +96,12 @@ class _Server(uvicorn.Server):
 async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None] = lambda: None) -> None:
     configure_logs()
     _allow_many_connections()
-    async with open_node(plan.environment) as node:
+    async with started(plan.environment, sets_up=bool(plan.announced_url)) as (node, needs_setup):
         streams = OpenStreams()
         server = _Server(plan, node, streams)
         listen(listener)
         if plan.announced_url:
-            await _greet(node, plan.announced_url)
+            _greet(node, plan.announced_url, needs_setup)
         node.mcp.commands = plan.mcp_commands
         node.start_serving()
         node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
@@ -121,18 +118,11 @@ async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None
         await node.checkpoints.close()
 
 
-async def _greet(node: Node, url: str) -> None:
-    accounts = node.identity.accounts
-    if node.environment.admin_password and await accounts.needs_setup():
-        try:
-            password = convert(node.environment.admin_password, Password)
-        except ValidationError:
-            raise SetupError("LOBSTER_ADMIN_PASSWORD must have 8 to 1024 characters.") from None
-        with contextlib.suppress(Conflict):  # another node was quicker
-            await accounts.set_up(accounts.setup_token, "admin", password)
+def _greet(node: Node, url: str, needs_setup: bool) -> None:
     click.echo(f"Lobster is at {url}")
-    if await accounts.needs_setup():
-        click.echo(f"Make the first account with this one-time link: {url}/#/setup?token={accounts.setup_token}")
+    if needs_setup:
+        token = node.identity.accounts.setup_token
+        click.echo(f"Make the first account with this one-time link: {url}/#/setup?token={token}")
 
 
 def _allow_many_connections() -> None:

@@ -16,6 +16,10 @@ from app.log.keys import Keys, open_keys
 from projections.tables import Pool
 
 
+class Unreachable(SetupError):
+    """Its cause is what the attempt to connect raised."""
+
+
 class Storage(NamedTuple):
     url: str
     pool: Pool
@@ -40,7 +44,7 @@ async def open_database(environment: Environment) -> AsyncIterator[tuple[str, Pr
             await (await connect(url)).close()
         except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
             reason = str(error) or "it did not answer in time"
-            raise SetupError(f"The database cannot be reached: {reason}. Check LOBSTER_DATABASE_URL.") from None
+            raise Unreachable(f"The database cannot be reached: {reason}. Check LOBSTER_DATABASE_URL.") from error
         yield url, private
 
 
