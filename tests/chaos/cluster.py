@@ -39,7 +39,7 @@ class Node(Server):
             return super().start()
         except AssertionError:
             if self.process.poll() is None or "The database cannot be reached" not in self.output[said:]:
-                raise AssertionError(f"A node did not start: {self.output[said:][-2000:]}") from None
+                raise AssertionError(f"A node did not start: {self.output[said:][-500:]}") from None
             return None
 
 

@@ -14,6 +14,8 @@ from app.database.connections import NODE_LOCK_SPACE
 from tests.chaos.cluster import NODES
 from tests.support.postgres import query
 
+_TOLD = 500
+"""Characters from the end of a node's output."""
 _SILENT_OWNERS = """
 select wait_event from pg_stat_activity join pg_locks using (pid)
 where locktype = 'advisory' and classid::bigint = %s and state_change < now() - interval '13 s'
@@ -22,16 +24,16 @@ where locktype = 'advisory' and classid::bigint = %s and state_change < now() - 
 
 @contextmanager
 def _killed(stage, node):
-    assert node.process.poll() is None, f"A node died by itself: {node.output[-2000:]}"
     node.kill()
+    status, said = node.process.returncode, node.output[-_TOLD:]
     yield
     node.start()
+    assert status == -signal.SIGKILL, f"A node died by itself: {said}"
 
 
 @contextmanager
 def _restarted(stage, node):
-    status = node.stop()
-    said = node.output[-2000:]
+    status, said = node.stop(), node.output[-_TOLD:]
     yield
     node.start()
     assert status == 0, f"A node left with status {status} after SIGTERM: {said}"

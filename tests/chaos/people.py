@@ -15,8 +15,8 @@ from tests.support.server import Frames
 
 _PATIENCE_S = 90
 """For one step, through any faults. After it, the thread counts as stuck."""
-_SILENCE_S = 5
-"""Then a request is given up and sent again, though a frozen node may still act on the first."""
+_SILENCE_S = 5, 15
+"""After some time in this range, a request is sent again, though a frozen node may still act on the first."""
 _MESSAGES_IN_A_THREAD = 12
 _TRY_AGAIN = (429, 502, 503, 504)
 _QUESTIONS = ("How did the quarter go?", "这个季度的情况怎么样？")
@@ -28,9 +28,9 @@ class Person:
         self.diaries = []
         self.tally = Counter()
         self._client = client
-        self._client.timeout = _SILENCE_S
         self._agent_id = agent_id
         self._random = random.Random(f"{seed} {name}")
+        client.timeout = self._random.uniform(*_SILENCE_S)
 
     def work(self, done, think_s):
         habits = [self._chat, self._chat, self._stop, self._upload, self._pay, self._notify]
@@ -44,7 +44,7 @@ class Person:
 
     def conclude(self, diary):
         """Sends a last message, and reads everything back."""
-        self._send(diary, LAST_WORD)
+        self._send(diary, LAST_WORD, may_stream=False)
         self._follow(diary)
         transcript = self._insist(self._client.transcript, diary.thread)
         files = {
@@ -65,7 +65,7 @@ class Person:
         self._attend(diary)
 
     def _stop(self, diary):
-        self._send(diary, self._random.choice([*_QUESTIONS, f"Please {UNGUARDED}"]))
+        self._send(diary, self._random.choice([*_QUESTIONS, f"Please {UNGUARDED}"]), may_stream=False)
         time.sleep(self._random.uniform(0, 0.7))
         self._insist(self._call, "POST", f"/threads/{diary.thread}/cancel")
         self._attend(diary)
@@ -74,7 +74,7 @@ class Person:
         data = f"季度报告 {self._random.randbytes(4000).hex(' ')}".encode()
         path, form = f"/threads/{diary.thread}/files", {"file": ("报告.txt", data)}
         with suppress(httpx.HTTPError):  # no key makes it safe to repeat
-            file_id = self._call("POST", path, files=form, timeout=4 * _SILENCE_S).json()["id"]
+            file_id = self._call("POST", path, files=form).json()["id"]
             diary.uploads[file_id] = data
             self._chat(diary, file_ids=[file_id])
 
@@ -87,12 +87,12 @@ class Person:
                 diary.acknowledged_decisions.add(request)
             self._follow(diary, lambda request=request: diary.open_request != request)
 
-    def _send(self, diary, words, **fields):
+    def _send(self, diary, words, may_stream=True, **fields):
         self.tally["sent"] += 1
         key = f"{self.name}-{self.tally['sent']}"
         message, headers = {"text": f"{words} #{key}", **fields}, {"idempotency-key": key}
         # The reply's own stream would leave out the frames that close an open request.
-        if streamed := not diary.open_request and self._random.random() < 0.6:
+        if streamed := may_stream and not diary.open_request and self._random.random() < 0.6:
             headers["accept"] = "text/event-stream"
 
         def attempt():
@@ -132,13 +132,14 @@ class Person:
 
     def _insist(self, attempt, *arguments, **options):
         """Repeats an attempt that fails on the way, or returns False."""
-        give_up_at = time.monotonic() + _PATIENCE_S
+        give_up_at, pause_s = time.monotonic() + _PATIENCE_S, 0.5
         while time.monotonic() < give_up_at:
             try:
                 if (outcome := attempt(*arguments, **options)) is not False:
                     return outcome
             except httpx.HTTPError:
-                time.sleep(self._random.uniform(0.3, 1.5))
+                time.sleep(self._random.uniform(0.5, 1) * pause_s)
+                pause_s = min(2 * pause_s, 4)
         raise AssertionError(f"A thread is stuck: it got no further in {_PATIENCE_S} s.")
 
     def _call(self, method, path, **options):

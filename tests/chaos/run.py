@@ -1,5 +1,6 @@
 """One chaos run: set the stage, let people work through the faults, then check."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
@@ -17,6 +18,8 @@ from tests.support.server import Client
 _PEOPLE_TO_AN_ACCOUNT = 4
 """Hashing passwords is slow."""
 _PEOPLE_TO_A_SECOND_OF_THOUGHT = 25
+_FAILED_REQUEST = re.compile('"status":(500|null)')
+"""In a node's log, since the client may have left. Where a node gives no status, uvicorn sends 500."""
 _MUST_HAPPEN = ("messages", "uploads", "approvals", "effects", "stops", "reconnects", "recoveries")
 
 
@@ -52,6 +55,8 @@ def run(stage, seed, faults, clients, announce=lambda fault: None):
     evidence, effects = [future.result() for future in concluded if not future.exception()], stage.bank.effects
     findings += [f"{text} (thread {one.diary.thread})" for one in evidence for text in checker.findings(one, effects)]
     findings += [f"The model got a bad request: {fault}" for fault in stage.model.faults]
+    if failed := sum(len(_FAILED_REQUEST.findall(node.output)) for node in stage.cluster.nodes):
+        findings.append(f"The nodes answered {failed} requests with 500.")
     if (verified := stage.cluster.nodes[0].run("verify", "--views")).returncode:
         findings.append(f"The log or a view does not verify: {verified.stdout[-2000:]}{verified.stderr[-2000:]}")
     counts = _counts(stage, people, evidence) | Counter(sorted(fault.kind for fault in faults))
