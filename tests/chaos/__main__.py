@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -10,7 +11,7 @@ from tests.chaos.faults import KINDS, schedule
 from tests.chaos.run import run, staged
 from tests.chaos.sabotage import SABOTAGES, build
 
-_MAX_SHOWN = 30
+_SHOWN_OF_A_KIND = 3
 
 
 @click.command(context_settings={"show_default": True})
@@ -36,8 +37,9 @@ def main(seed, faults, clients, pace, sabotage, logs):
                 logs.writelines(node.output for node in stage.cluster.nodes)
     for name, count in counts.items():
         click.echo(f"{count:9,}  {name}")
-    for finding in findings[:_MAX_SHOWN]:
-        click.echo(finding)
+    for kind, group in groupby(sorted(findings), lambda finding: finding.partition(":")[0]):
+        details = [finding.partition(":")[2] for finding in group]
+        click.echo("\n   ".join([f"{kind} ({len(details)}):", *details[:_SHOWN_OF_A_KIND]]))
     click.echo(f"{len(findings)} findings after {faults} faults in {time.monotonic() - began:.0f} s.")
     raise SystemExit(bool(findings))
 

@@ -75,7 +75,7 @@ def _wrong_effects(diary, replay, effects):
 
 def _unusable(replay):
     if any(frame["code"] == "internal" for frame in of("error", replay)):
-        yield "A run ended with a fault in the server"
+        yield "A run failed: it met a fault in the server"
     if [frame.get("exit_reason", frame["event"]) for frame in replay[-2:]] != ["assistant_text", "normal"]:
         yield f"A thread is stuck: its last message ended with {replay[-2:]}"
 

@@ -4,8 +4,10 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from app.database.private_postgres import PrivatePostgres
@@ -15,6 +17,7 @@ from tests.support.waiting import eventually
 
 NODES = 3
 _DISK_BYTES = 64 << 20
+_START_PATIENCE_S = 180
 
 
 @contextmanager
@@ -31,16 +34,18 @@ def small_disk(folder):
 class Node(Server):
     def start(self):
         """As a service manager would, this tries again if the node left because the database was away."""
-        return eventually(self._try_start)
-
-    def _try_start(self):
-        said = len(self.output)
-        try:
-            return super().start()
-        except AssertionError:
-            if self.process.poll() is None or "The database cannot be reached" not in self.output[said:]:
-                raise AssertionError(f"A node did not start: {self.output[said:][-500:]}") from None
-            return None
+        give_up_at = time.monotonic() + _START_PATIENCE_S
+        said, step = len(self.output), super().start
+        while time.monotonic() < give_up_at:
+            with suppress(AssertionError):
+                return step()
+            if self.process.poll() is None:  # the machine is busy
+                step = partial(eventually, self._answers)
+            elif "The database cannot be reached" in self.output[said:]:
+                said, step = len(self.output), super().start
+            else:
+                break
+        raise AssertionError(f"A node did not start: {self.output[said:][-500:]}")
 
 
 class Cluster(ExitStack):

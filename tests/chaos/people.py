@@ -14,28 +14,32 @@ from tests.chaos.outside import GUARDED, LAST_WORD, UNGUARDED
 from tests.support.server import Frames
 
 _PATIENCE_S = 90
-"""For one step, through any faults. After it, the thread counts as stuck."""
-_SILENCE_S = 5, 15
-"""After some time in this range, a request is sent again, though a frozen node may still act on the first."""
+"""For one step. After it, the thread counts as stuck."""
+_SILENCE_S = 5, 9
+"""After a time in this range, a request is sent again, though a frozen node may still act on the first.
+
+It is below the interval of keep-alives, or the reader of a stuck thread would wait for ever.
+"""
 _MESSAGES_IN_A_THREAD = 12
 _TRY_AGAIN = (429, 502, 503, 504)
 _QUESTIONS = ("How did the quarter go?", "这个季度的情况怎么样？")
 
 
 class Person:
-    def __init__(self, name, client, agent_id, seed):
+    def __init__(self, name, client, agent_id, seed, faults_over):
         self.name = name
         self.diaries = []
         self.tally = Counter()
         self._client = client
         self._agent_id = agent_id
+        self._faults_over = faults_over
         self._random = random.Random(f"{seed} {name}")
         client.timeout = self._random.uniform(*_SILENCE_S)
 
-    def work(self, done, think_s):
+    def work(self, think_s):
         habits = [self._chat, self._chat, self._stop, self._upload, self._pay, self._notify]
         for habit in cycle(self._random.sample(habits, len(habits))):
-            if done.wait(self._random.uniform(0, 2 * think_s)):
+            if self._faults_over.wait(self._random.uniform(0, 2 * think_s)):
                 return
             if not self.diaries or len(self.diaries[-1].messages) >= _MESSAGES_IN_A_THREAD:
                 created = self._insist(self._call, "POST", "/threads", json={"agent_id": self._agent_id})
@@ -131,16 +135,20 @@ class Person:
             return frames.until(lambda _: Diary(diary.thread, frames.seen, diary.messages[-1:]).settled).seen
 
     def _insist(self, attempt, *arguments, **options):
-        """Repeats an attempt that fails on the way, or returns False."""
-        give_up_at, pause_s = time.monotonic() + _PATIENCE_S, 0.5
-        while time.monotonic() < give_up_at:
+        """Repeats an attempt that fails on the way, or returns False. While faults go on, only the second kind counts."""
+        waited_s, pause_s = 0, 0.5
+        while waited_s < _PATIENCE_S:
+            began = time.monotonic()
             try:
                 if (outcome := attempt(*arguments, **options)) is not False:
                     return outcome
             except httpx.HTTPError:
                 time.sleep(self._random.uniform(0.5, 1) * pause_s)
                 pause_s = min(2 * pause_s, 4)
-        raise AssertionError(f"A thread is stuck: it got no further in {_PATIENCE_S} s.")
+                if not self._faults_over.is_set():
+                    continue
+            waited_s += time.monotonic() - began
+        raise AssertionError(f"A thread is stuck: {self.name} got no further in {_PATIENCE_S} s.")
 
     def _call(self, method, path, **options):
         with self._open(method, path, **options) as response:

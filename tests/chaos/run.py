@@ -1,13 +1,12 @@
 """One chaos run: set the stage, let people work through the faults, then check."""
 
-import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from threading import Event
 from typing import NamedTuple
 
-from tests.chaos import checker
+from tests.chaos import checker, records
 from tests.chaos.cluster import Cluster
 from tests.chaos.diary import of
 from tests.chaos.faults import inflict
@@ -18,8 +17,6 @@ from tests.support.server import Client
 _PEOPLE_TO_AN_ACCOUNT = 4
 """Hashing passwords is slow."""
 _PEOPLE_TO_A_SECOND_OF_THOUGHT = 25
-_FAILED_REQUEST = re.compile('"status":(500|null)')
-"""In a node's log, since the client may have left. Where a node gives no status, uvicorn sends 500."""
 _MUST_HAPPEN = ("messages", "uploads", "approvals", "effects", "stops", "reconnects", "recoveries")
 
 
@@ -42,29 +39,27 @@ def staged(folder, seed, variables=()):
 
 
 def run(stage, seed, faults, clients, announce=lambda fault: None):
-    people, done = _people(stage, seed, clients), Event()
+    faults_over = Event()
+    people = _people(stage, seed, clients, faults_over)
     with ThreadPoolExecutor(clients) as pool:
         try:
-            working = [pool.submit(person.work, done, clients / _PEOPLE_TO_A_SECOND_OF_THOUGHT) for person in people]
+            working = [pool.submit(person.work, clients / _PEOPLE_TO_A_SECOND_OF_THOUGHT) for person in people]
             inflicted = inflict(stage, faults, announce)
         finally:
-            done.set()
+            faults_over.set()
     with ThreadPoolExecutor(16) as pool:
         concluded = [pool.submit(person.conclude, diary) for person in people for diary in person.diaries]
     findings = [_told(error) for future in inflicted + working + concluded if (error := future.exception())]
     evidence, effects = [future.result() for future in concluded if not future.exception()], stage.bank.effects
     findings += [f"{text} (thread {one.diary.thread})" for one in evidence for text in checker.findings(one, effects)]
     findings += [f"The model got a bad request: {fault}" for fault in stage.model.faults]
-    if failed := sum(len(_FAILED_REQUEST.findall(node.output)) for node in stage.cluster.nodes):
-        findings.append(f"The nodes answered {failed} requests with 500.")
-    if (verified := stage.cluster.nodes[0].run("verify", "--views")).returncode:
-        findings.append(f"The log or a view does not verify: {verified.stdout[-2000:]}{verified.stderr[-2000:]}")
+    findings += records.findings(stage.cluster)
     counts = _counts(stage, people, evidence) | Counter(sorted(fault.kind for fault in faults))
     findings += [f"The run proves too little: it had no {name}." for name in _MUST_HAPPEN if not counts[name]]
     return Report(counts, findings)
 
 
-def _people(stage, seed, count):
+def _people(stage, seed, count, faults_over):
     node = stage.cluster.nodes[0]
     admin = node.admin
     model_id = node.new_model(stage.model, context_window=200_000, first_token_timeout_ms=3000, idle_timeout_ms=3000)
@@ -77,7 +72,7 @@ def _people(stage, seed, count):
     agent_id = admin.create("/agents", **agent, mcp_server_ids=[server_id])
     tokens = [node.new_account().token for _ in range(0, count, _PEOPLE_TO_AN_ACCOUNT)]
     clients = [Client(stage.cluster, tokens[number // _PEOPLE_TO_AN_ACCOUNT]) for number in range(count)]
-    return [Person(f"p{number}", client, agent_id, seed) for number, client in enumerate(clients)]
+    return [Person(f"p{number}", client, agent_id, seed, faults_over) for number, client in enumerate(clients)]
 
 
 def _counts(stage, people, evidence):
