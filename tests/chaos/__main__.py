@@ -1,5 +1,6 @@
 """`scripts/chaos`: puts a cluster through seeded faults, and exits 1 if a promise was broken."""
 
+import signal
 import tempfile
 import time
 from itertools import groupby
@@ -19,10 +20,12 @@ _SHOWN_OF_A_KIND = 3
 @click.option("--faults", default=104, type=click.IntRange(1, 1000))
 @click.option("--clients", default=200, type=click.IntRange(1, 300))
 @click.option("--pace", default=2.0, type=click.FloatRange(0, 60), help="The mean pause between faults, in seconds.")
+@click.option("--kind", "kinds", multiple=True, default=list(KINDS), type=click.Choice(list(KINDS)), help="Only these.")
 @click.option("--sabotage", type=click.Choice(list(SABOTAGES)), help="Run a broken copy of the source.")
 @click.option("--logs", type=click.File("w"), help="Save the nodes' logs in this file.")
-def main(seed, faults, clients, pace, sabotage, logs):
+def main(seed, faults, clients, pace, kinds, sabotage, logs):
     """Put three nodes behind nginx through faults while clients work, and check that nothing was lost."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the cluster is taken down
     began = time.monotonic()
 
     def announce(fault):
@@ -32,7 +35,7 @@ def main(seed, faults, clients, pace, sabotage, logs):
     with tempfile.TemporaryDirectory(prefix="lobster-chaos-") as folder:
         variables = build(sabotage, Path(folder, "source")) if sabotage else {}
         with staged(Path(folder), seed, variables) as stage:
-            counts, findings = run(stage, seed, schedule(seed, faults, pace), clients, announce)
+            counts, findings = run(stage, seed, schedule(seed, faults, pace, kinds), clients, announce)
             if logs:
                 logs.writelines(node.output for node in stage.cluster.nodes)
     for name, count in counts.items():

@@ -24,7 +24,8 @@ where locktype = 'advisory' and classid::bigint = %s and state_change < now() - 
 
 @contextmanager
 def _killed(stage, node):
-    node.kill()
+    with stage.bank.holding_answers():  # so that the node dies with calls under way
+        node.kill()
     status, said = node.process.returncode, node.output[-_TOLD:]
     yield
     node.start()
@@ -91,11 +92,11 @@ class Fault(NamedTuple):
     lasts_s: float
 
 
-def schedule(seed, count, pace_s):
+def schedule(seed, count, pace_s, kinds=tuple(KINDS)):
     """Each round has every kind once, and visits the nodes in turn."""
     chance, faults, node = random.Random(seed), [], 0
     while len(faults) < count:
-        for name in chance.sample(list(KINDS), len(KINDS)):
+        for name in chance.sample(kinds, len(kinds)):
             node += KINDS[name].part == "node"
             faults.append(
                 Fault(name, node % NODES, chance.uniform(0, 2 * pace_s), chance.uniform(*KINDS[name].seconds))

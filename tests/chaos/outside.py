@@ -6,10 +6,12 @@ import random
 import re
 import time
 from collections import Counter, deque
+from contextlib import contextmanager
 
 from domain.thread.effects import UNKNOWN
 from tests.mcp.office import Office
 from tests.support.model import DROP, HANG, Refuse, ScriptedModel, use
+from tests.support.waiting import eventually
 
 GUARDED, UNGUARDED = "pay", "notify"
 """The first tool always needs approval, and the second only once it is in doubt."""
@@ -19,6 +21,8 @@ ANSWERS = (
     "本季度的情况如下：北方的销售额有所上升，成本保持稳定，另有两份合同已经逾期 📎，请在周五之前确认处理办法。",
 )
 _PIECES = 12
+_HELD_CALLS = 6
+_HOLD_S = 3
 
 
 class Model(ScriptedModel):
@@ -69,6 +73,14 @@ class Bank(Office):
     @property
     def effects(self):
         return Counter(call.arguments["reference"] for call in self.calls)
+
+    @contextmanager
+    def holding_answers(self):
+        """Enters once a few calls wait, or after some seconds."""
+        self.answering, enough, give_up_at = False, len(self.calls) + _HELD_CALLS, time.monotonic() + _HOLD_S
+        eventually(lambda: len(self.calls) >= enough or time.monotonic() > give_up_at)
+        yield
+        self.answering = True
 
     async def _call(self, context, params):
         result = await super()._call(context, params)

@@ -135,7 +135,7 @@ class Person:
             return frames.until(lambda _: Diary(diary.thread, frames.seen, diary.messages[-1:]).settled).seen
 
     def _insist(self, attempt, *arguments, **options):
-        """Repeats an attempt that fails on the way, or returns False. While faults go on, only the second kind counts."""
+        """Repeats an attempt that fails on the way or returns False. During the faults, failures cost no patience."""
         waited_s, pause_s = 0, 0.5
         while waited_s < _PATIENCE_S:
             began = time.monotonic()

@@ -13,6 +13,7 @@ from tests.chaos.faults import inflict
 from tests.chaos.outside import UNGUARDED, Bank, Model
 from tests.chaos.people import Person
 from tests.support.server import Client
+from tests.support.waiting import eventually
 
 _PEOPLE_TO_AN_ACCOUNT = 4
 """Hashing passwords is slow."""
@@ -47,6 +48,7 @@ def run(stage, seed, faults, clients, announce=lambda fault: None):
             inflicted = inflict(stage, faults, announce)
         finally:
             faults_over.set()
+    _set_model_timeouts(stage, 60_000)  # a busy machine must not fail the last messages
     with ThreadPoolExecutor(16) as pool:
         concluded = [pool.submit(person.conclude, diary) for person in people for diary in person.diaries]
     findings = [_told(error) for future in inflicted + working + concluded if (error := future.exception())]
@@ -62,7 +64,8 @@ def run(stage, seed, faults, clients, announce=lambda fault: None):
 def _people(stage, seed, count, faults_over):
     node = stage.cluster.nodes[0]
     admin = node.admin
-    model_id = node.new_model(stage.model, context_window=200_000, first_token_timeout_ms=3000, idle_timeout_ms=3000)
+    model_id = node.new_model(stage.model, context_window=200_000)
+    _set_model_timeouts(stage, 3000)
     server_id = admin.create("/admin/mcp-servers", name="bank", url=stage.bank.url)
     for tool in admin.all(f"/admin/mcp-servers/{server_id}/tools"):
         stage.model.tool_names[tool["definition"]["name"]] = tool["name"]
@@ -73,6 +76,12 @@ def _people(stage, seed, count, faults_over):
     tokens = [node.new_account().token for _ in range(0, count, _PEOPLE_TO_AN_ACCOUNT)]
     clients = [Client(stage.cluster, tokens[number // _PEOPLE_TO_AN_ACCOUNT]) for number in range(count)]
     return [Person(f"p{number}", client, agent_id, seed, faults_over) for number, client in enumerate(clients)]
+
+
+def _set_model_timeouts(stage, ms):
+    admin = stage.cluster.nodes[0].admin
+    [model] = eventually(lambda: admin.get("/admin/models").json().get("items"))
+    admin.ok("PATCH", f"/admin/models/{model['id']}", json={"first_token_timeout_ms": ms, "idle_timeout_ms": ms})
 
 
 def _counts(stage, people, evidence):

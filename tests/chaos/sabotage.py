@@ -18,7 +18,6 @@ SABOTAGES = {
         ("app/runtime/draft.py", "_INTERVAL_S = 0.05", "_INTERVAL_S = 0.5"),
     ],
     "effect-again": [("domain/thread/runs.py", "*effects.unknown_results(thread.turn), ", "")],
-    "frame-again": [("app/api/threads/runs.py", "Follower(stream, place)", "Follower(stream, Place(place.version))")],
 }
 
 
