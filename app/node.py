@@ -10,6 +10,7 @@ from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
 from app.content.worker import Workers
 from app.content.workspace import Workspace
+from app.database.frozen import end_frozen_sessions
 from app.database.storage import Storage, open_storage
 from app.environment import Environment
 from app.erasure.custody import Custodian
@@ -186,6 +187,7 @@ class Node:
         """Starts the work that a server does unasked, and a short command does not."""
         self.tasks.spawn(self.sandbox.check())
         self.tasks.every(1, self._recover)
+        self.tasks.every(1, self._end_frozen_sessions)
         self.tasks.every(1, self.peers.refresh)
         self.tasks.every(positions.INTERVAL_S, self.positions.broadcast)
         self.tasks.every(1, self.search_index.catch_up)
@@ -205,6 +207,10 @@ class Node:
     async def _recover(self) -> None:
         if not (self.checkpoints.fault or self.runner.draining):
             await self.recovery.sweep()
+
+    async def _end_frozen_sessions(self) -> None:
+        await self.log.writer.connected.wait()
+        await end_frozen_sessions(self.storage.pool)
 
     async def _stop_forbidden_runs(self) -> None:
         await self.runner.stop_unless(self.identity.gate.may_go_on)

@@ -7,7 +7,7 @@ import asyncpg
 import click
 
 from app.cli import repair, verification
-from app.database.connections import connect
+from app.database.connections import UNHURRIED, connect
 from app.database.storage import open_database, require_data
 from app.environment import Environment
 from app.errors import SetupError
@@ -42,7 +42,7 @@ async def backup(environment: Environment, folder: Path, *, with_key: bool) -> b
 async def restore(environment: Environment, folder: Path, master_key: Path | None, *, replace: bool) -> bool:
     restoration = await asyncio.to_thread(Restoration, environment, BackupSet(folder), master_key)
     async with open_database(environment) as (url, _):
-        connection = await connect(url, idle_in_transaction_session_timeout="0", statement_timeout="0")
+        connection = await connect(url, **UNHURRIED)
         try:
             await repair.require_no_servers(connection)
             if (held := await contents(connection)) and not replace:

@@ -16,7 +16,7 @@ from uuid import UUID
 from app.content.blob_store import open_blob_store
 from app.content.blobs import SHARDS, Blobs
 from app.content.disk import write_durably
-from app.database.connections import connect, open_pool
+from app.database.connections import UNHURRIED, connect, open_pool
 from app.database.migrate import format_of
 from app.environment import Environment
 from app.errors import SetupError
@@ -56,7 +56,7 @@ async def back_up(environment: Environment, url: str, target: BackupSet, *, with
     await asyncio.to_thread(_begin, environment, target)
     try:
         async with await open_pool(url) as present:
-            snapshot = await connect(url, idle_in_transaction_session_timeout="0", statement_timeout="0")
+            snapshot = await connect(url, **UNHURRIED)
             try:
                 async with snapshot.transaction(isolation="repeatable_read", readonly=True):
                     outcome = await _write(environment, snapshot, present, target, with_key=with_key)

@@ -31,6 +31,9 @@ class Frames:
         self.seen = []
         self._frames = self._parse(response)
 
+    def __iter__(self):
+        return self._frames
+
     @property
     def text(self):
         return "".join(frame["delta"] for frame in self.of("assistant_text"))

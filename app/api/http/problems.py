@@ -74,6 +74,8 @@ def _describe(error: Exception) -> tuple[int, str, str]:
             _HTTP_CODES.get(error.status_code, "request.refused"),
             detail or error.detail,
         )
+    if isinstance(error, HTTPException) and error.detail == "client disconnected prematurely":
+        return 400, "request.stalled", "The rest of the request's body did not arrive."
     if isinstance(error, RecursionError):
         return 400, "request.invalid", "The JSON is nested too deeply."
     if isinstance(error, UnicodeDecodeError):

@@ -42,6 +42,8 @@ class Shedder:
                     await self._metered(app, scope, receive, send)
                 else:
                     await app(scope, receive, send)
+            except asyncio.CancelledError:  # by a stopping uvicorn, which would answer 500
+                raise Unavailable("node.draining", "This node stopped before it could answer. Try again.") from None
             finally:
                 self.requests -= 1
 
