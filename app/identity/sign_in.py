@@ -1,7 +1,7 @@
 """Signing in, by a password or on a provider's word, and staying signed in."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import NoReturn
 from uuid import UUID
@@ -14,7 +14,7 @@ from app.identity.linked_accounts import LinkedAccounts
 from app.identity.sessions import Replayed, Tokens
 from app.log.audit import Audit
 from app.log.origin import origin
-from app.rates import Rate
+from app.rates import ExactRate, Uses
 from domain import names
 from domain.configuration import Item
 from domain.errors import Invalid, Refusal, Unauthenticated, Unavailable
@@ -27,15 +27,17 @@ _FOR_NAME_FROM_ADDRESS, _FOR_NAME, _FROM_ADDRESS = 10, 100, 2000
 
 
 class SignIn:
-    def __init__(self, gate: Gate, linked: LinkedAccounts, audit: Audit) -> None:
+    def __init__(self, gate: Gate, linked: LinkedAccounts, audit: Audit, uses: Uses) -> None:
         self._gate, self._catalogue, self._sessions = gate, gate.catalogue, gate.sessions
         self._linked = linked
         self._audit = audit
-        self._failures = Rate("auth.throttled", "Too many failed sign-ins. Wait a few minutes.", window_s=300)
+        self._failures = ExactRate(
+            uses, "auth.throttled", "Too many failed sign-ins. Wait a few minutes.", window_s=300
+        )
 
     async def by_password(self, username: str, password: str, directory_id: UUID | None = None) -> Tokens:
         """A local account's password is never sent to a directory, unless that directory is asked for."""
-        with self._throttled(username):
+        async with self._throttled(username):
             await self._catalogue.settle()
             user = await self._catalogue.named(User, username)
             local = user if user and not user.value.link and not directory_id else None
@@ -67,7 +69,7 @@ class SignIn:
 
     async def change_password(self, user: Item[User], current: str, new: str) -> Tokens:
         """Ends all the user's sessions and API tokens, and opens a new session."""
-        with self._throttled(user.value.username):
+        async with self._throttled(user.value.username):
             if not await self._is_password_of(user, current):
                 await self._fail(Invalid("auth.wrong_password", "The present password is wrong."), user.id)
         fields = {"password": await passwords.hashed(new)}
@@ -108,20 +110,17 @@ class SignIn:
         await self._audit.record(None, "user.sign_in_failed", resource_id, reason=error.code)
         raise error
 
-    @contextmanager
-    def _throttled(self, username: str) -> Iterator[None]:
+    @asynccontextmanager
+    async def _throttled(self, username: str) -> AsyncIterator[None]:
         """Counts the attempt before it is made, so that parallel guesses count too."""
         name, address = names.canonical(username), origin.get().address
         limits = {(name, address): _FOR_NAME_FROM_ADDRESS, (name, None): _FOR_NAME, (None, address): _FROM_ADDRESS}
-        counted = []
+        counted = await self._failures.use({ascii(key): limit for key, limit in limits.items()})
         try:
-            for key, limit in limits.items():
-                self._failures.use(key, limit)
-                counted.append(key)
             yield
         except (Unauthenticated, Invalid, Unavailable):
-            counted.clear()
+            counted = []
             raise
         finally:
-            for key in counted:
-                self._failures.give_back(key)
+            if counted:
+                await self._failures.give_back(counted)

@@ -11,7 +11,7 @@ from app.log.log import Log
 from app.log.repository import Repository
 from app.log.stream import Stream
 from app.memory.recollections import Recollections
-from app.rates import Rate
+from app.rates import QuickRate, Uses
 from domain.errors import Conflict, NotFound
 from domain.events import Event, StreamErased
 from domain.memory import memories
@@ -24,14 +24,14 @@ Effect = Callable[[Change[Any]], None]
 
 
 class Memories:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, uses: Uses) -> None:
         self._log = log
         self._streams = Repository(log, memories.evolve, megabytes=2)
         self._rosters = Repository[Roster](log, memories.evolve_roster, megabytes=2)
         self._roster_id = lru_cache(4096)(lambda user_id: log.keys.id_for("roster of memories", user_id.bytes))
         self._cache = Recollections(log, self._streams, self._rosters)
         self._unsaved: WeakValueDictionary[tuple[UUID, str], Stream[Memory]] = WeakValueDictionary()
-        self._writes = Rate("memory.rate_limited", "At most {limit} memories can be written in a minute.")
+        self._writes = QuickRate(uses, "memory.rate_limited", "At most {limit} memories can be written in a minute.")
 
     async def of(self, user_id: UUID) -> Recollection:
         """As of this node's writes and the latest hint. It makes no query unless something has changed."""

@@ -11,7 +11,7 @@ from app.configuration.catalogue import Catalogue
 from app.configuration.editor import Edit
 from app.log.keys import Keys
 from app.oa.webdav import WebDav, connect
-from app.rates import Rate
+from app.rates import ExactRate, Uses
 from domain.errors import Conflict, Forbidden
 from domain.oa.paths import inside_root
 from domain.oa.settings import DocumentSystem, Login, OaAccount
@@ -20,10 +20,10 @@ MAX_TRIES_PER_MINUTE = 10
 
 
 class OaAccounts:
-    def __init__(self, catalogue: Catalogue, keys: Keys) -> None:
+    def __init__(self, catalogue: Catalogue, keys: Keys, uses: Uses) -> None:
         self._catalogue = catalogue
         self._keys = keys
-        self._tries = Rate("oa.rate_limited", "You can try {limit} logins a minute.")
+        self._tries = ExactRate(uses, "oa.rate_limited", "You can try {limit} logins a minute.")
 
     @property
     def url(self) -> str | None:
@@ -39,7 +39,7 @@ class OaAccounts:
 
     async def save(self, user_id: UUID, login: Login) -> None:
         """It is saved only if the document system accepts it."""
-        self._tries.use(user_id, MAX_TRIES_PER_MINUTE)
+        await self._tries.use({user_id: MAX_TRIES_PER_MINUTE})
         async with self._connect(login) as dav:
             if not await dav.entry(""):
                 raise Conflict("oa.no_root", "The document system has no folder at its address for this account.")

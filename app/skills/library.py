@@ -9,7 +9,7 @@ from msgspec import structs
 from app.configuration.catalogue import Catalogue
 from app.content.blobs import Blobs
 from app.log.log import Log
-from app.rates import Rate
+from app.rates import ExactRate, Uses
 from app.skills.bundle import normal_path, read_bundle, zipped
 from app.skills.manifest import MANIFEST, read_manifest
 from app.skills.packages import Packages
@@ -23,10 +23,10 @@ MAX_IMPORTS_PER_MINUTE = 60
 
 
 class Skills:
-    def __init__(self, log: Log, catalogue: Catalogue, blobs: Blobs) -> None:
+    def __init__(self, log: Log, catalogue: Catalogue, blobs: Blobs, uses: Uses) -> None:
         self._catalogue = catalogue
         self._packages = Packages(log, blobs)
-        self._imports = Rate("skill.rate_limited", "You can import {limit} skills a minute.")
+        self._imports = ExactRate(uses, "skill.rate_limited", "You can import {limit} skills a minute.")
         self._index = catalogue.derived(Skill, self._indexed)
 
     @property
@@ -59,7 +59,7 @@ class Skills:
 
     async def add(self, shelf: Shelf, uploads: Sequence[tuple[str, bytes]], actor_id: UUID) -> Item[Skill]:
         """A name that is on the shelf gets a new version, unless its files are the same."""
-        self._imports.use(actor_id, MAX_IMPORTS_PER_MINUTE)
+        await self._imports.use({actor_id: MAX_IMPORTS_PER_MINUTE})
         (name, description, _), files, digest = await asyncio.to_thread(read_bundle, uploads)
         before = await self._catalogue.named(Skill, shelf.key(name))
         if before and before.value.digest == digest:

@@ -12,7 +12,7 @@ from msgspec import json, structs
 
 from app.configuration.catalogue import Catalogue
 from app.log.change import Change
-from app.rates import Rate
+from app.rates import QuickRate, Uses
 from app.runtime.steps import Step, apply
 from app.tools.registry import Registry
 from app.tools.sending import Sending
@@ -50,10 +50,12 @@ class _Job(NamedTuple):
 
 
 class Dispatcher:
-    def __init__(self, catalogue: Catalogue, registry: Registry) -> None:
+    def __init__(self, catalogue: Catalogue, registry: Registry, uses: Uses) -> None:
         self._catalogue = catalogue
         self._registry = registry
-        self._rate = Rate("tool.rate_limited", "This tool may be called {limit} times a minute. Do without it for now.")
+        self._rate = QuickRate(
+            uses, "tool.rate_limited", "This tool may be called {limit} times a minute. Do without it for now."
+        )
 
     async def run_next(self, context: Context) -> list[Step]:
         """Calls run in order, those that only read side by side, until one has to wait for a person."""
@@ -152,7 +154,7 @@ class Dispatcher:
         assert job.tool
         limit = getattr(self._catalogue.settings, f"max_{job.risk}_tool_calls_per_minute")
         try:
-            self._rate.use((context.thread.owner_id, job.tool.name), limit)
+            self._rate.use(f"{context.thread.owner_id} {job.tool.name}", limit)
         except Refusal as refusal:
             return refusal.message
         return ""
