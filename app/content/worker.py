@@ -39,6 +39,7 @@ class Workers:
         finally:
             self._calls.discard(call)
             lifeline.cut()
+            del call  # its error's traceback holds this frame, and that cycle would keep the arguments in memory
 
     async def close(self) -> None:
         """Cancels the calls in progress, and waits until their processes are gone."""

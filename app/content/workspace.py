@@ -5,6 +5,7 @@ import mimetypes
 from typing import Any
 
 from app.content.blobs import Blobs
+from app.content.large_files import LargeFiles, Spool
 from app.content.reading import Document, Picture, Reader
 from app.content.worker import Workers
 from app.log.stream import Stream
@@ -19,6 +20,7 @@ from domain.thread.state import Thread
 class Workspace:
     def __init__(self, blobs: Blobs, workers: Workers) -> None:
         self.reader = Reader(workers)
+        self.large_files = LargeFiles()
         self._blobs = blobs
         self._workers = workers
 
@@ -53,6 +55,9 @@ class Workspace:
 
     async def bytes_of(self, stream: Stream[Thread], content: Content) -> bytes:
         return await self._blobs.get(stream.id, stream.cipher, content.blob)
+
+    async def outgoing(self, stream: Stream[Thread], content: Content) -> bytes | Spool:
+        return await self.large_files.outgoing(content.size, lambda: self.bytes_of(stream, content))
 
     async def text(self, stream: Stream[Thread], content: Content, offset: int, limit: int) -> str:
         first, skipped = divmod(offset, TEXT_BLOB_CHARACTERS)

@@ -1,4 +1,6 @@
 import asyncio
+import json
+import os
 from types import SimpleNamespace
 
 import httpx
@@ -7,7 +9,9 @@ from litestar import Litestar, Request, route
 
 from app.api.http import problems, sse
 from app.api.http.shedding import Capacity, Shedder
+from app.api.http.slow_readers import SlowReaders
 from domain.errors import Unavailable
+from tests.support.server import Client
 from tests.support.waiting import eventually, soon
 
 BODY = bytes(60_000)
@@ -23,7 +27,7 @@ async def small():
         await request.body()
         await small.go.wait()
 
-    capacity = Capacity(requests=3, body_bytes=100_000, body_pause_s=0.05, waiting_appends=5)
+    capacity = Capacity(requests=3, body_bytes=500_000, pause_s=0.05, waiting_appends=5)
     small.shedder = Shedder(lambda: small.streams, lambda: small.appends, capacity)
     handlers = {Exception: problems.respond}
     app = Litestar([work], middleware=[small.shedder.middleware], exception_handlers=handlers, logging_config=None)
@@ -53,12 +57,60 @@ async def test_bodies_share_one_budget_whether_or_not_they_announce_their_size(s
     async def chunked():
         yield BODY
 
-    first = asyncio.create_task(small.client.post("/", content=BODY))
-    await soon(lambda: small.shedder.body_bytes)
+    first = asyncio.gather(*(small.client.post("/", content=BODY) for _ in range(2)))
+    await soon(lambda: small.shedder.body_bytes == 8 * len(BODY))
     assert is_shed(await small.client.post("/", content=BODY))
     assert is_shed(await small.client.post("/", content=chunked()))
     small.go.set()
-    assert (await first).is_success and (await small.client.post("/", content=BODY)).is_success
+    assert (
+        all(response.is_success for response in await first) and (await small.client.post("/", content=BODY)).is_success
+    )
+
+
+async def test_a_body_costs_what_its_values_take_in_memory(small):
+    response = await small.client.post(
+        "/", content=b"[" + b"{}," * 6000, headers={"content-type": "multipart/form-data"}
+    )
+    assert (response.status_code, response.json()["detail"]) == (413, "The body holds too many values.")
+
+
+def test_only_a_small_body_is_taken_before_signing_in(server):
+    guess = {"username": "a", "password": "\U0001f99e" * 1024}
+    assert Client(server).refused("POST", "/auth/login", content=json.dumps(guess))[0] == 401
+    assert Client(server).refused("POST", "/auth/login", content=json.dumps(guess) + " " * 65_536)[0] == 413
+
+
+def reading(readers, data, reads):
+    """A client that takes a piece whenever `reads` is set. The task gives what it got."""
+
+    async def app(scope, receive, send):
+        await send({"type": "http.response.body", "body": data})
+
+    async def read():
+        pieces = []
+
+        async def send(message):
+            await reads.wait()
+            pieces.append(message)
+
+        await readers.serve(app, {}, None, send)
+        return b"".join(piece["body"] for piece in pieces), [piece["more_body"] for piece in pieces]
+
+    return asyncio.create_task(read())
+
+
+async def test_the_reader_that_has_stalled_longest_makes_room_for_a_new_reply():
+    data, readers, reads = os.urandom(150_000), SlowReaders(300_000, 60), asyncio.Event()
+    first, *others = (reading(readers, data, reads) for _ in range(3))
+    assert await first == (b"", [])
+    reads.set()
+    assert await asyncio.gather(*others) == [(data, [True, True, False])] * 2
+    assert readers.unread_bytes == 0
+
+
+async def test_a_reader_that_pauses_too_long_is_dropped():
+    readers = SlowReaders(300_000, 0.01)
+    assert (await reading(readers, bytes(150_000), asyncio.Event()), readers.unread_bytes) == ((b"", []), 0)
 
 
 async def test_a_body_that_stalls_gives_its_room_back(small):

@@ -1,12 +1,15 @@
 """Sends a file's bytes so that a browser saves them, or shows them without trusting them."""
 
 import re
-from collections.abc import AsyncIterator
+from contextlib import closing
 from urllib.parse import quote
 
 from litestar import Response
-from litestar.response import Stream
+from litestar.response.base import ASGIResponse
+from litestar.types import Receive, Send
 
+from app.api.http.sse import Streamed
+from app.content.large_files import Spool
 from domain.errors import Conflict
 
 # A page has an origin of its own, and may load nothing.
@@ -25,10 +28,9 @@ _SHOWN_AS_THEY_ARE = {
     "image/bmp",
     "image/svg+xml",
 }
-_CHUNK = 1 << 20
 
 
-def attachment(name: str, data: bytes) -> Response[bytes]:
+def attachment(name: str, data: bytes | Spool) -> Response[bytes]:
     return _response(data, "application/octet-stream", {"content-disposition": _disposition("attachment", name)})
 
 
@@ -40,7 +42,7 @@ def preview_type(media_type: str) -> str:
     raise Conflict("file.no_preview", "This kind of file has no preview. Download it, or read its text.")
 
 
-def inline(name: str, data: bytes, media_type: str, user_agent: str) -> Response[bytes]:
+def inline(name: str, data: bytes | Spool, media_type: str, user_agent: str) -> Response[bytes]:
     """A page runs its scripts, except in a browser that could not keep them from reaching out."""
     chromium = re.search(r"Chrome/(\d{1,5})", user_agent)
     confined = int(chromium[1]) >= _FIRST_CONFINING_CHROMIUM if chromium else not user_agent.startswith("Mozilla/")
@@ -53,15 +55,26 @@ def inline(name: str, data: bytes, media_type: str, user_agent: str) -> Response
     return _response(data, preview_type(media_type), headers)
 
 
-def _response(data: bytes, media_type: str, headers: dict[str, str]) -> Response[bytes]:
-    if len(data) <= _CHUNK:
+def _response(data: bytes | Spool, media_type: str, headers: dict[str, str]) -> Response[bytes]:
+    if isinstance(data, bytes):
         return Response(data, media_type=media_type, headers=headers)
+    return Streamed(_Spooled(data, media_type, headers))
 
-    async def chunks() -> AsyncIterator[bytes]:
-        for start in range(0, len(data), _CHUNK):
-            yield data[start : start + _CHUNK]
 
-    return Stream(chunks(), media_type=media_type, headers=headers | {"content-length": str(len(data))})  # type: ignore[return-value]
+class _Spooled(ASGIResponse):
+    """Gives the spool's room back however the reply ends."""
+
+    __slots__ = ("_spool",)
+
+    def __init__(self, spool: Spool, media_type: str, headers: dict[str, str]) -> None:
+        super().__init__(media_type=media_type, headers=headers, content_length=spool.size, status_code=200)
+        self._spool = spool
+
+    async def send_body(self, send: Send, receive: Receive) -> None:
+        with closing(self._spool):
+            async for piece in self._spool:
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+            await send({"type": "http.response.body", "body": b"", "more_body": False})
 
 
 def _disposition(kind: str, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
@@ -62,7 +63,9 @@ async def add_document(
 ) -> KnowledgeDocument:
     """Replies once the file is stored. It is indexed in the background."""
     base, documents = await _base(request, base_id, "change"), request.node.knowledge.documents
-    return await _one(request, await documents.add(base, data.file.filename, await data.file.read(), request.user.id))
+    async with request.node.workspace.large_files.turn(data.size):
+        document_id = await documents.add(base, data.file.filename, await data.file.read(), request.user.id)
+    return await _one(request, document_id)
 
 
 @get("/documents")
@@ -92,7 +95,8 @@ async def get_document(request: Call, base_id: UUID, document_id: UUID) -> Knowl
 @get("/documents/{document_id:uuid}/download")
 async def download_document(request: Call, base_id: UUID, document_id: UUID) -> Response[bytes]:
     stream, document = await _document(request, base_id, document_id, "read")
-    return downloads.attachment(document.name, await request.node.knowledge.documents.original(stream))
+    load = partial(request.node.knowledge.documents.original, stream)
+    return downloads.attachment(document.name, await request.node.workspace.large_files.outgoing(document.size, load))
 
 
 @post("/documents/{document_id:uuid}/retry", status_code=200)

@@ -1,6 +1,6 @@
 """A thread's uploads and artifacts. Once stored, both have the same routes."""
 
-from contextlib import nullcontext
+import os
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
@@ -27,10 +27,18 @@ from projections.tables import Page, Window
 FileVersion = Annotated[int | None, Parameter(ge=1, le=10**9, description="The latest by default")]
 MAX_FORM_BYTES = MAX_FILE_BYTES + (1 << 20)
 _PREVIEWED_CHARACTERS = {"text/plain": 1_000_000, "text/html": 20_000_000}
+_UTF_8_BYTES = 4
 
 
 class Upload(Struct):
     file: UploadFile
+
+    @property
+    def size(self) -> int:
+        file = self.file.file
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+        return size
 
 
 class File(Struct):
@@ -61,7 +69,7 @@ async def upload_file(
     """Add a file to a thread. If its name is in use, it gets a number."""
     stream, _ = await request.own_thread(thread_id)
     file, node = data.file, request.node
-    async with node.workspace.reader.large_file_turn if file.rolled_to_disk else nullcontext():
+    async with node.workspace.large_files.long_turn(data.size):
         event, unread = await node.uploads.add(stream, request.user, file.filename, await file.read())
     return _file(event, unread_pages=unread)
 
@@ -84,17 +92,22 @@ def _routes_of(noun: str) -> Router:
     @get("/download", name=f"download_{noun}", media_type="application/octet-stream")
     async def download(request: Call, file_id: UUID, version: FileVersion = None) -> Response[bytes]:
         stream, file = await _find(request, noun, file_id, version)
-        return downloads.attachment(file.name, await request.node.workspace.bytes_of(stream, file.content))
+        return downloads.attachment(file.name, await request.node.workspace.outgoing(stream, file.content))
 
     @get("/preview", name=f"preview_{noun}", media_type="application/octet-stream")
     async def preview(request: Call, file_id: UUID, version: FileVersion = None) -> Response[bytes]:
         """HTML, PDF, pictures and text, inline and sandboxed."""
         stream, file = await _find(request, noun, file_id, version)
         workspace, content = request.node.workspace, file.content
-        if limit := _PREVIEWED_CHARACTERS.get(downloads.preview_type(content.media_type)):
-            data = (await workspace.text(stream, content, 0, limit)).encode()  # in UTF-8, however it was saved
+        limit = _PREVIEWED_CHARACTERS.get(downloads.preview_type(content.media_type), 0)
+
+        async def in_utf_8() -> bytes:
+            return (await workspace.text(stream, content, 0, limit)).encode()
+
+        if limit:
+            data = await workspace.large_files.outgoing(min(content.size, _UTF_8_BYTES * limit), in_utf_8)
         else:
-            data = await workspace.bytes_of(stream, content)
+            data = await workspace.outgoing(stream, content)
         return downloads.inline(file.name, data, content.media_type, request.header(b"user-agent") or "")
 
     @get("/text", name=f"read_{noun}")

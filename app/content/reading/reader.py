@@ -15,14 +15,11 @@ log = structlog.get_logger()
 
 # Text of this size is read in a few milliseconds, so it need not start a process or queue behind a workbook.
 _SMALL_TEXT_BYTES = 64 << 10
-_LARGE_FILES_AT_ONCE = 4
 
 
 class Reader:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self.large_file_turn = asyncio.Semaphore(_LARGE_FILES_AT_ONCE)
-        """Hold it from before a large file is loaded into memory until it is stored."""
 
     async def read(self, name: str, data: bytes) -> Document:
         check_size(data)
