@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import hmac
 import secrets
-import ssl
 import time
 from base64 import urlsafe_b64encode
 from collections.abc import AsyncIterator
@@ -18,6 +17,7 @@ import jwt
 from msgspec import DecodeError, Struct, convert, json, to_builtins
 
 from app.log.keys import Keys
+from app.outbound import trusting
 from domain.errors import Unauthenticated, Unavailable
 from domain.identity.providers import IdentityProvider
 
@@ -108,9 +108,7 @@ def refused(reason: str) -> Unauthenticated:
     return Unauthenticated("provider.refused", f"The identity provider did not confirm the sign-in: {reason}.")
 
 
-@lru_cache(16)
-def _trust(certificate: str | None) -> ssl.SSLContext:
-    return ssl.create_default_context(cadata=certificate)
+_trust = lru_cache(16)(trusting)
 
 
 def _key(keys: Keys) -> bytes:

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from app.outbound import readable_pem
 from domain.errors import Unavailable
 from domain.identity.providers import Directory, Person
 
@@ -104,7 +105,7 @@ def _opened(directory: Directory) -> Iterator[_Reader]:
     if not directory.bind_password:
         raise _failed("bind_password is not set")
     # By default ldap3 checks no certificate, follows referrals with the credentials, and waits for ever.
-    tls = ldap3.Tls(validate=ssl.CERT_REQUIRED, ca_certs_data=directory.ca_certificate, sni=url.hostname)
+    tls = ldap3.Tls(validate=ssl.CERT_REQUIRED, ca_certs_data=readable_pem(directory.ca_certificate), sni=url.hostname)
     server = ldap3.Server(
         url.hostname, url.port, use_ssl=url.scheme == "ldaps", get_info=ldap3.NONE, tls=tls, connect_timeout=_TIMEOUT_S
     )
@@ -121,6 +122,8 @@ def _opened(directory: Directory) -> Iterator[_Reader]:
         yield reader
     except (LDAPException, OSError) as error:
         raise _failed(str(error)) from None
+    except LookupError:  # from ldap3's decoder
+        raise _failed("its answer is not LDAP") from None
     finally:
         with suppress(LDAPException, OSError):
             connection.unbind()

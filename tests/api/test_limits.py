@@ -53,6 +53,12 @@ def test_a_bad_body_is_a_problem_and_nothing_is_stored(user, thread, case):
     assert user.exits(thread) == []
 
 
+@pytest.mark.parametrize("charset", ["nonsense", "hex", "undefined", "utf-16"])
+def test_a_form_in_an_unreadable_charset_is_a_problem(user, thread, charset):
+    part = {"file": (None, b"odd", f"text/plain; charset={charset}")}
+    assert user.refused("POST", f"/threads/{thread}/files", files=part) == (400, "request.invalid")
+
+
 @pytest.mark.parametrize(
     "query", ["messages?limit=0", "messages?cursor=x", "runs?cursor=1%0A2", "stream?after=x", "stream?after=99.0"]
 )

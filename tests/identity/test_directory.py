@@ -109,6 +109,12 @@ async def test_the_certificate_and_its_name_are_verified(slapd):
     assert await verify(ca_certificate=None, allow_plaintext=True)
 
 
+async def test_a_web_server_at_the_directorys_address_is_an_outage(slapd, model):
+    settings = slapd.settings | {"name": "d", "url": model.url.replace("http", "ldap").removesuffix("/v1")}
+    with pytest.raises(Unavailable, match="not LDAP"):
+        await ldap.verify(convert(settings | {"allow_plaintext": True, "bind_dn": "cn=a\n"}, Directory), "a", PASSWORD)
+
+
 def test_the_secret_does_not_follow_a_new_address(server, slapd, add_provider):
     path = f"/admin/directories/{add_provider('directories', **slapd.settings)}"
     for change in {"url": f"ldaps://127.0.0.1:{slapd.tls_port}"}, {"allow_plaintext": True}, {"ca_certificate": None}:

@@ -80,6 +80,8 @@ def _describe(error: Exception) -> tuple[int, str, str]:
         return 400, "request.invalid", "The JSON is nested too deeply."
     if isinstance(error, UnicodeDecodeError):
         return 400, "request.invalid", "The body is not UTF-8."
+    if type(error) in (LookupError, UnicodeError):  # these very types come from looking up and running a codec
+        return 400, "request.invalid", "A part of the form names a charset that cannot be read."
     log.error("request.failed", exc_info=error)
     if isinstance(error, CONNECTION_ERRORS):
         return 503, "database.unreachable", "The database cannot be reached. Try again shortly."
