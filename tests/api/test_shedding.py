@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import socket
 from types import SimpleNamespace
 
 import httpx
@@ -78,6 +79,13 @@ def test_only_a_small_body_is_taken_before_signing_in(server):
     guess = {"username": "a", "password": "\U0001f99e" * 1024}
     assert Client(server).refused("POST", "/auth/login", content=json.dumps(guess))[0] == 401
     assert Client(server).refused("POST", "/auth/login", content=json.dumps(guess) + " " * 65_536)[0] == 413
+
+
+def test_headers_that_do_not_end_are_refused(server):
+    assert httpx.get(server.url + "/healthz", headers={"cookie": "a" * 60_000}).is_success
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client:
+        client.sendall(b"GET /healthz HTTP/1.1\r\ncookie: ".ljust(65_537, b"a"))
+        assert client.recv(12) == b"HTTP/1.1 400"
 
 
 def reading(readers, data, reads):
