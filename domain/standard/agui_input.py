@@ -39,6 +39,7 @@ class InputPart(Struct):
     type: str
     text: str = ""
     source: PartSource | None = None
+    metadata: Any = None
 
 
 class InputMessage(Struct):
@@ -128,4 +129,5 @@ def _said(message: InputMessage) -> c.Said:
 def _file(part: InputPart) -> c.InlineFile:
     if not (part.source and part.source.type == "data"):
         raise c.address_unsupported()
-    return c.unnamed_file(part.source.mime_type, part.source.value)
+    name = part.metadata.get("filename") if isinstance(part.metadata, dict) else None
+    return c.inline_file(name if isinstance(name, str) else "", part.source.mime_type, part.source.value)

@@ -21,6 +21,16 @@ MAX_MESSAGES = 5000
 MAX_FILES = 50
 MAX_CHARACTERS = 8_000_000
 
+_ENDINGS = {
+    "plain": "txt",
+    "markdown": "md",
+    "msword": "doc",
+    "vnd.ms-excel": "xls",
+    "vnd.ms-powerpoint": "ppt",
+    "vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+    "vnd.openxmlformats-officedocument.spreadsheetml.sheet": "xlsx",
+    "vnd.openxmlformats-officedocument.presentationml.presentation": "pptx",
+}
 _IMPORTED = Code("imported")
 _INSTRUCTIONS_NOTE = "The person's application gives these instructions, in place of any that it gave before:\n"
 _IMPORTED_NOTE = "This conversation began in the person's application, which supplied the earlier messages."
@@ -81,9 +91,10 @@ def address_unsupported() -> Invalid:
     return unsupported("files by address or id", "It fetches nothing, so send the file itself in base64.")
 
 
-def unnamed_file(media_type: str, base64: str) -> InlineFile:
-    kind, _, subtype = media_type.partition("/")
-    return InlineFile(f"{'picture' if kind == 'image' else 'file'}.{'txt' if subtype == 'plain' else subtype}", base64)
+def inline_file(name: str, media_type: str, base64: str) -> InlineFile:
+    """One with no name is named for its type."""
+    kind, _, subtype = media_type.partition(";")[0].strip().lower().partition("/")
+    return InlineFile(name or f"{'picture' if kind == 'image' else 'file'}.{_ENDINGS.get(subtype, subtype)}", base64)
 
 
 class ImportMessages(Struct, frozen=True):

@@ -103,6 +103,13 @@ def test_replays_change_nothing_and_answers_cannot_be_changed(user, agent, model
     assert len(model.bodies) == 2 and len(user.all("/pending-requests")) == 1
 
 
+def test_a_document_keeps_its_name_or_gets_one_for_its_type(user, agent):
+    user.ok("PATCH", f"/agents/{agent}", json={"name": "法务/合同"})
+    part = {"type": "document", "source": {"type": "data", "value": "5L2g", "mimeType": "text/plain; charset=utf-8"}}
+    events = post(user, "法务%2F合同", body(said([part, part | {"metadata": {"filename": "合同.md"}}])))
+    assert {file["name"] for file in user.all(f"/threads/{thread_of(events)}/files")} == {"file.txt", "合同.md"}
+
+
 def test_a_thread_id_is_scoped_to_its_user(server, user, agent):
     other, sent = server.new_account(), body(said("mine"))
     mine, theirs = thread_of(post(user, agent, sent)), thread_of(post(other, "lobster", body(said("theirs"))))

@@ -100,6 +100,15 @@ def test_a_picture_is_stored_once(ask, user, model, picture):
     assert len(user.all("/threads")) == 2
 
 
+def test_a_file_may_be_bare_base64_and_a_name_may_hold_a_slash(client, user, agent):
+    user.ok("PATCH", f"/agents/{agent}", json={"name": (name := "法务/合同 审查")})
+    assert client.models.retrieve(name).id == agent
+    file = {"type": "file", "file": {"filename": "合同.txt", "file_data": "5L2g5aW9"}}
+    reply = client.chat.completions.create(model=name, messages=dialogue([file]))
+    [stored] = user.all(f"/threads/{reply.lobster['thread_id']}/files")
+    assert (stored["name"], stored["characters"]) == ("合同.txt", 2)
+
+
 def test_a_run_that_needs_a_person_says_so(ask, user, model):
     model.will([use("ask_user", question="哪一天？")], [use("confirm_action", summary="发出通知")], ["已发出"])
     asked = ask(dialogue("写通知"))

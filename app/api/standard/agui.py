@@ -22,11 +22,11 @@ from domain.thread.frames import Place
 from domain.thread.state import Thread
 
 
-@post("/ag-ui/{agent:str}", status_code=200, media_type="text/event-stream", request_max_body_size=MAX_BODY_BYTES)
+@post("/ag-ui/{agent:path}", status_code=200, media_type="text/event-stream", request_max_body_size=MAX_BODY_BYTES)
 async def run_agent(request: Call, agent: str, data: RunAgentInput) -> Response[str]:
     """Send a message, or resume from interrupts. Sending either again replays its run."""
     request.check_room_for_stream()
-    agent_id, node = await agent_named(request, agent), request.node
+    agent_id, node = await agent_named(request, agent.removeprefix("/")), request.node
     thread_id = node.log.keys.id_for("ag-ui thread", request.user.id.bytes + data.thread_id.encode())
     stream, run = await node.threads.fresh(thread_id), AguiRun(data.thread_id, data.run_id)
     has_news = data.prompt and not (stream.state and data.prompt.key in stream.state.sends)

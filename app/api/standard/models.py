@@ -35,8 +35,9 @@ async def list_agents_as_models(request: Call) -> AgentsAsModels:
     return AgentsAsModels([_shown(None), *map(_shown, await _listed(request))])
 
 
-@get("/models/{model:str}")
+@get("/models/{model:path}")
 async def get_agent_as_model(request: Call, model: str) -> AgentAsModel:
+    model = model.removeprefix("/")  # a name may hold slashes
     agent_id = await agent_named(request, model)
     listed = {agent.id: agent for agent in await _listed(request)}
     return _shown(listed[agent_id]) if model != DEFAULT and agent_id in listed else AgentAsModel(model, model)
