@@ -139,7 +139,7 @@ def making_first_and_removing_last(key):
 @pytest.mark.timeout(180 * SCALE)
 @pytest.mark.filterwarnings("ignore::litestar.exceptions.LitestarDeprecationWarning")
 def test_no_generated_request_meets_a_server_error(own_server, model):
-    document, rule_of = httpx.get(own_server.url + "/api/openapi.json").json(), rules()
+    document, rule_of = httpx.get(own_server.url + "/api/openapi.json", timeout=60).json(), rules()
     schema, components = schemathesis.openapi.from_dict(document), document["components"]["schemas"]
     schema.config.update(base_url=own_server.url)
     callers = {role: own_server.new_account(role) for role in ("user", "auditor", "admin")}
