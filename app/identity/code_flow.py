@@ -8,7 +8,6 @@ import time
 from base64 import urlsafe_b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import lru_cache
 from typing import Any, Self, TypeVar
 from uuid import UUID
 
@@ -17,7 +16,7 @@ import jwt
 from msgspec import DecodeError, Struct, convert, json, to_builtins
 
 from app.log.keys import Keys
-from app.outbound import trusting
+from app.outbound import trust
 from domain.errors import Unauthenticated, Unavailable
 from domain.identity.providers import IdentityProvider
 
@@ -97,8 +96,8 @@ class Flow:
 @asynccontextmanager
 async def open_flow(keys: Keys, provider: IdentityProvider, attempt: Attempt) -> AsyncIterator[Flow]:
     try:
-        trust = await asyncio.to_thread(_trust, provider.ca_certificate)
-        async with asyncio.timeout(_TIMEOUT_S), httpx.AsyncClient(verify=trust, trust_env=False, timeout=None) as http:  # noqa: S113
+        tls = await asyncio.to_thread(trust, provider.ca_certificate)
+        async with asyncio.timeout(_TIMEOUT_S), httpx.AsyncClient(verify=tls, trust_env=False, timeout=None) as http:  # noqa: S113
             yield Flow(keys, attempt, http)
     except (httpx.HTTPError, httpx.InvalidURL, OSError, DecodeError) as error:
         raise Unavailable("provider.failed", f"The identity provider cannot be used: {error!r}") from None
@@ -106,9 +105,6 @@ async def open_flow(keys: Keys, provider: IdentityProvider, attempt: Attempt) ->
 
 def refused(reason: str) -> Unauthenticated:
     return Unauthenticated("provider.refused", f"The identity provider did not confirm the sign-in: {reason}.")
-
-
-_trust = lru_cache(16)(trusting)
 
 
 def _key(keys: Keys) -> bytes:
