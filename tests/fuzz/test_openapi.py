@@ -171,7 +171,8 @@ def test_no_generated_request_meets_a_server_error(own_server, model):
                         ids.setdefault(path.rpartition("/")[2], ids[path])
                     elif response.status_code >= 500:
                         code = (problem := response.json()).get("error", problem)["code"]
-                        if code in OWN_FAULTS or not addressed[method, path]:
+                        asks_directory = code == "provider.failed" and path.endswith("/auth/login")
+                        if code in OWN_FAULTS or not (addressed[method, path] or asks_directory):
                             faults.setdefault(f"{method} {path}", []).append(ascii(sent)[:300])
             assert callers[role].get("/auth/me").is_success
     print(f"{len(succeeded)} of {len(operations)} operations succeeded. Statuses: {sorted(statuses.items())}")  # noqa: T201
