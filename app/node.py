@@ -31,6 +31,7 @@ from app.memory.memories import Memories
 from app.models.gateway import Gateway
 from app.oa.accounts import OaAccounts
 from app.oa.submissions import Submissions
+from app.rates import EXCHANGE_EVERY_S, Uses
 from app.runtime import positions
 from app.runtime.briefs import Briefs
 from app.runtime.budgets import Budgets
@@ -109,20 +110,21 @@ class Node:
         self.views = Projector(storage.url, storage.pool, VIEWS)
         self.search_index = Projector(storage.url, storage.pool, SEARCH, storage.keys)
         self.search = Search(self.log, self.search_index)
-        self.memories = Memories(self.log)
+        self.uses = Uses(storage.pool, storage.keys)
+        self.memories = Memories(self.log, self.uses)
         self.blobs = Blobs(open_blob_store(environment))
         self.threads = Repository(self.log, evolve, megabytes=128)
         self.catalogue = Catalogue(self.log, KINDS)
-        self.skills = Skills(self.log, self.catalogue, self.blobs)
+        self.skills = Skills(self.log, self.catalogue, self.blobs, self.uses)
         self.agents = Agents(self.catalogue)
         self.audit = Audit(self.log)
         self.requests = Requests(self.log, self.threads, self.blobs)
-        self.identity = Identity(self.log, self.views, self.catalogue, self.audit)
+        self.identity = Identity(self.log, self.views, self.catalogue, self.audit, self.uses)
         self.gateway = Gateway(self.requests.head_id)
         self.workers = Workers()
         self.workspace = Workspace(self.blobs, self.workers)
         self.sandbox = Sandbox([environment.data_dir, environment.master_key_file])
-        self.oa = OaAccounts(self.catalogue, storage.keys)
+        self.oa = OaAccounts(self.catalogue, storage.keys, self.uses)
         self.submissions = Submissions(self.log, self.views, self.catalogue, self.blobs, self.audit, self.oa)
         self.web = Web(self.catalogue)
         self.tools = Registry(self.catalogue)
@@ -154,7 +156,7 @@ class Node:
             Setups(self.catalogue, self.agents, self.tools, self.skills, environment.secrets()),
             self.requests,
             self.gateway,
-            Dispatcher(self.catalogue, self.tools),
+            Dispatcher(self.catalogue, self.tools, self.uses),
             Briefs(self.catalogue, self.routing, errands),
             Services(
                 self.workspace,
@@ -173,7 +175,7 @@ class Node:
         self.runner = Runner(runtime, self.log.writer.node, self.peers)
         self.chat = Chat(self.catalogue, self.runner)
         self.uploads = Uploads(self.routing, self.budgets, self.workspace, errands)
-        self.forks = Forks(self.threads, self.blobs)
+        self.forks = Forks(self.threads, self.blobs, self.workspace.large_files)
         self.recovery = Recovery(self.log, self.views, self.catalogue, self.threads, self.runner)
         self.checkpoints = Checkpoints(storage.pool, storage.keys, environment.checkpoint_dir)
         self.projectors = (self.views, self.search_index)
@@ -189,6 +191,8 @@ class Node:
         self.tasks.every(1, self._recover)
         self.tasks.every(1, self._end_frozen_sessions)
         self.tasks.every(1, self.peers.refresh)
+        self.tasks.every(EXCHANGE_EVERY_S, self.uses.exchange)
+        self.tasks.every(60, self.uses.forget_expired)
         self.tasks.every(positions.INTERVAL_S, self.positions.broadcast)
         self.tasks.every(1, self.search_index.catch_up)
         self.tasks.every(1, self._stop_forbidden_runs)

@@ -13,6 +13,7 @@ x-node: &node
     FORWARDED_ALLOW_IPS: 172.30.80.1 # the host, where nginx runs
     TZ: ${TZ:-UTC}
   volumes: ["data:/data"]
+  shm_size: 512m # LibreOffice works there
   depends_on:
     database:
       condition: service_healthy

@@ -64,11 +64,14 @@ spec:
             - {name: data, mountPath: /data}
             - {name: keys, mountPath: /keys, readOnly: true}
             - {name: scratch, mountPath: /tmp}
+            - {name: memory, mountPath: /dev/shm} # LibreOffice works there
       volumes:
         - name: keys
           secret: {secretName: lobster-master-key, defaultMode: 288} # 0440
         - name: scratch
           emptyDir: {}
+        - name: memory
+          emptyDir: {medium: Memory, sizeLimit: 512Mi}
   volumeClaimTemplates:
     - metadata:
         name: data

@@ -100,7 +100,9 @@ async def get_submission(request: Call, submission_id: UUID) -> ShownSubmission:
 async def download_submission(request: Call, submission_id: UUID) -> Response[bytes]:
     stream = await _stream(request, submission_id)
     _, filed = seen_by(stream.state, request.user.id)
-    return attachment(name_of(filed.target.path), await request.node.submissions.copy(stream, filed))
+    node = request.node
+    copy = await node.workspace.large_files.outgoing(filed.size, lambda: node.submissions.copy(stream, filed))
+    return attachment(name_of(filed.target.path), copy)
 
 
 @post("/submissions/{submission_id:uuid}/decide", status_code=200)

@@ -14,6 +14,7 @@ import structlog
 import uvicorn
 
 from app.api.application import create_app
+from app.api.http.protocol import BoundedHttp
 from app.api.http.sse import KEEP_ALIVE_S, OpenStreams
 from app.api.http.tracing import traced
 from app.cli.listening import listen
@@ -26,6 +27,8 @@ from app.operations import metrics
 
 _IN_FLIGHT_S = 0.1
 """For the request of a connection that was just accepted to arrive, or a run's last frames to leave."""
+_FIRST_REQUEST_S = 2
+"""A busy proxy may be this slow to write to a connection that it has opened. Closing that would lose its request."""
 
 log = structlog.get_logger()
 
@@ -36,7 +39,7 @@ class _Server(uvicorn.Server):
             uvicorn.Config(
                 traced(create_app(node, streams)),
                 interface="asgi3",
-                http="httptools",
+                http=BoundedHttp,
                 ws="none",
                 lifespan="off",
                 log_config=None,
@@ -67,7 +70,9 @@ class _Server(uvicorn.Server):
         for server in self.servers:  # any proxy may send a refused request elsewhere, even a POST
             server.close()
         await asyncio.sleep(_IN_FLIGHT_S)
-        for connection in list(self.server_state.connections):
+        connections = self.server_state.connections
+        await self._wait(_FIRST_REQUEST_S, until=lambda: all(getattr(one, "cycle", None) for one in connections))
+        for connection in list(connections):
             connection.shutdown()  # after the reply that it is sending
         await self._wait(self._plan.drain_s, until=lambda: not self._runner.driving)
         self._streams.close()
@@ -114,6 +119,7 @@ async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None
         await node.runner.hand_over()
         with contextlib.suppress(*CONNECTION_ERRORS):
             await node.identity.api_calls.write()
+            await node.uses.exchange()
         await node.tasks.close()
         await node.checkpoints.close()
 

@@ -37,6 +37,8 @@ UNHURRIED = {"application_name": "lobster backup", "idle_in_transaction_session_
 class Lock(IntEnum):
     MIGRATE = 2
     REBUILD = 3
+    RECORD_USES = 4
+    """Taken in SQL, by `record_uses`."""
 
 
 async def connect(url: str, **settings: str) -> "asyncpg.Connection[asyncpg.Record]":

@@ -109,7 +109,7 @@ class Indexer:
             except (NotFound, *CONNECTION_ERRORS):
                 raise
             except (Refusal, ModelFailure) as error:
-                failure = error
+                failure = error.with_traceback(None)  # which holds this frame, and the file
             except Exception:  # no document may hold up the ones behind it
                 log.exception("indexing.failed", document_id=document_id)
                 failure = Invalid("document.failed", "Indexing failed unexpectedly. The server's log has the place.")

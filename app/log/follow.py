@@ -62,6 +62,7 @@ class Follower:
                     if stream.erased:
                         return
                     yield self._take(records)
+                records = []  # or an idle follower would keep its last page
             if not self._behind:
                 backlog, self._backlog = self._backlog, []
                 yield self._take(backlog) + self._queue_news()

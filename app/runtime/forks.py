@@ -5,18 +5,20 @@ from typing import NamedTuple
 from uuid import UUID, uuid4
 
 from app.content.blobs import Blobs
+from app.content.large_files import LargeFiles
 from app.log.log import PAGE
 from app.log.repository import Repository
 from app.log.stream import Stream
 from domain.thread import files, forks
 from domain.thread.access import owned
-from domain.thread.events import ForkCompleted, ThreadCreated, Version
+from domain.thread.events import FileEvent, ForkCompleted, ThreadCreated, Version
 from domain.thread.state import Thread
 
 
 class Forks(NamedTuple):
     threads: Repository[Thread]
     blobs: Blobs
+    large_files: LargeFiles
 
     async def fork(self, source: Stream[Thread], user_id: UUID, message_version: int | None) -> Stream[Thread]:
         """Up to the message at that version, or all of it. The fork is hidden until it is whole."""
@@ -30,10 +32,13 @@ class Forks(NamedTuple):
             user_id, thread.model_id, thread.title.title, thread.agent_id, Version(source.id, head), thread.tier
         )
         await fork.change(lambda change: change.add(created), user_id)
-        resealed = {
-            blob: await self.blobs.put(fork.id, fork.cipher, await self.blobs.get(source.id, source.cipher, blob))
-            for blob in forks.blobs_of(records)
-        }
+        sizes = {r.event.content.blob: r.event.content.size for r in records if isinstance(r.event, FileEvent)}
+        resealed = {}
+        for blob in forks.blobs_of(records):
+            async with self.large_files.turn(sizes.get(blob, 0)):
+                resealed[blob] = await self.blobs.put(
+                    fork.id, fork.cipher, await self.blobs.get(source.id, source.cipher, blob)
+                )
         copies = forks.copies(records, fork.id, resealed)
         while events := list(islice(copies, PAGE)):
             await fork.change(lambda change, events=events: change.add(*events), user_id)  # type: ignore[misc]

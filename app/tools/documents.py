@@ -31,9 +31,11 @@ async def edit_file(
     new = context.mask.data(new)
     file, workspace = files.named(context.thread, name), context.services.workspace
     if _ending(file.name) in _OFFICE:
-        data, counts = await workspace.compute("replace_text", file.name, await _bytes_of(context, file), {old: new})
-        _check_count(counts[old], every)
-        return await _saved(context, file.name, data)
+        async with workspace.large_files.long_turn(file.content.size):
+            data = await _bytes_of(context, file)
+            data, counts = await workspace.compute("replace_text", file.name, data, {old: new})
+            _check_count(counts[old], every)
+            return await _saved(context, file.name, data)
     is_text = file.content.media_type.startswith(("text/", "application/json"))
     if not is_text or file.content.characters > MAX_CHARACTERS:
         raise Invalid("file.not_editable", "This file cannot be edited. Write a new one.")
@@ -65,14 +67,15 @@ async def fill_template(
         raise Invalid("file.not_a_template", "The template and save_as must both be .docx, or both be .xlsx.")
     if not (replacements or cells):
         raise Invalid("file.nothing_to_fill", "Give replacements, cells or both.")
-    data = await _bytes_of(context, file)
-    if replacements:
-        data, counts = await workspace.compute("replace_text", file.name, data, _masked(context, replacements))
-        if missing := [old for old in replacements if not counts.get(old)]:
-            raise Invalid("file.no_match", f"Nothing was saved, because the template lacks: {', '.join(missing)}")
-    if cells:
-        data = await workspace.compute("fill_cells", file.name, data, _masked(context, cells))
-    return await _saved(context, save_as, data)
+    async with workspace.large_files.long_turn(file.content.size):
+        data = await _bytes_of(context, file)
+        if replacements:
+            data, counts = await workspace.compute("replace_text", file.name, data, _masked(context, replacements))
+            if missing := [old for old in replacements if not counts.get(old)]:
+                raise Invalid("file.no_match", f"Nothing was saved, because the template lacks: {', '.join(missing)}")
+        if cells:
+            data = await workspace.compute("fill_cells", file.name, data, _masked(context, cells))
+        return await _saved(context, save_as, data)
 
 
 @tool("documents", Risk.DESTRUCTIVE, "Delete file", "删除文件", needs_approval=True)

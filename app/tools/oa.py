@@ -57,8 +57,12 @@ async def read_from_oa(context: Context, path: str) -> Result:
     async with context.services.oa.connected(context.thread.owner_id) as dav:
         if not (entry := await dav.entry(path)) or entry.is_folder:
             raise Invalid("oa.not_a_document", "There is no document at that path. list_oa shows what there is.")
-        data, _ = await dav.read(path)
-    name, thread = files.upload_name(name_of(path)), context.thread
+        async with context.services.workspace.large_files.long_turn(entry.size):
+            return await _kept(context, files.upload_name(name_of(path)), (await dav.read(path))[0])
+
+
+async def _kept(context: Context, name: str, data: bytes) -> Result:
+    thread = context.thread
     if (held := files.by_name(thread).get(name)) and await _holds(context, held, data):
         return Result(f"It is here already, unchanged, as {files.described(held)}.")
     files.check_room(thread)
@@ -87,8 +91,9 @@ async def save_to_oa(
         raise Invalid("oa.bad_path", "That path cannot be used. Give another, with the document's name at its end.")
     if approver and mode != "submit":
         raise Invalid("tool.bad_arguments", "An approver goes with the mode submit.")
-    data = await context.services.workspace.bytes_of(context.stream, files.named(context.thread, name).content)
-    async with context.services.oa.connected(owner_id) as dav:
+    workspace, content = context.services.workspace, files.named(context.thread, name).content
+    async with workspace.large_files.long_turn(content.size), context.services.oa.connected(owner_id) as dav:
+        data = await workspace.bytes_of(context.stream, content)
         seen = None if mode == "copy" else await _digest_as_fetched(context, dav, path)
         if mode == "submit":
             submissions = context.services.submissions

@@ -89,6 +89,7 @@ class Document(Struct, frozen=True):
     base_id: UUID
     owner_id: UUID | None
     name: str
+    size: int
     synced: bool
     blob: Code | None = None
     parts: tuple[Code, ...] = ()
@@ -105,7 +106,7 @@ def evolve(document: Document | None, record: Record) -> Document | None:
     event = record.event
     if document is None:
         if isinstance(event, DocumentAdded):
-            return Document(event.base_id, event.owner_id, event.name, event.synced)
+            return Document(event.base_id, event.owner_id, event.name, event.size, event.synced)
         return None
     match event:
         case DocumentStored():
@@ -119,7 +120,7 @@ def evolve(document: Document | None, record: Record) -> Document | None:
         case IndexingRetried():
             return replace(document, failure=None)
         case DocumentDeleted() | StreamErased():
-            return Document(document.base_id, document.owner_id, "", document.synced, deleted=True)
+            return Document(document.base_id, document.owner_id, "", 0, document.synced, deleted=True)
     return document
 
 

@@ -30,6 +30,13 @@ def test_threads_are_found_by_each_filter_and_by_text_in_tool_calls(user, audito
     assert auditor.all("/audit/log", resource_id=user.id)[1]["details"]["filter.q"] == "西湖"
 
 
+def test_everyones_threads_are_searched_after_a_document_was_deleted(user, auditor):
+    thread, base = user.create("/threads", title=(word := uuid4().hex)), user.create("/knowledge-bases", name="k")
+    user.ok("POST", f"/knowledge-bases/{base}/documents", files={"file": ("a.txt", b"text")})
+    user.ok("DELETE", f"/knowledge-bases/{base}")
+    assert [one["id"] for one in auditor.all("/audit/threads", q=word)] == [thread]
+
+
 @pytest.mark.parametrize("query", ["thread=1", "thread_id=1", "since=2027-01-01T00:00:00", "status=%00"])
 def test_a_wrong_filter_is_refused(auditor, query):
     assert auditor.refused("GET", f"/audit/calls?{query}")[1] == "request.invalid"

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from uuid import UUID
 
 from litestar import Router, get
@@ -58,7 +59,9 @@ async def _members(node: Node, user: Item[User]) -> Members:
         elif target.kind == DOCUMENT:
             with suppress(NotFound):  # it is deleted, or still being uploaded
                 stream, document = await node.knowledge.documents.open(target.id)
-                yield f"documents/{target.id}/{document.name}", await node.knowledge.documents.original(stream)
+                original = partial(node.knowledge.documents.original, stream)
+                content = await node.workspace.large_files.outgoing(document.size, original)
+                yield f"documents/{target.id}/{document.name}", content
         elif target.kind == SUBMISSION:
             async for name, member in _submission(node, target.id):
                 yield f"submissions/{target.id}/{name}", member
@@ -87,7 +90,7 @@ async def _thread(node: Node, thread_id: UUID) -> Members:
     yield "messages.jsonl", lines()
     for folder, files in ("uploads", thread.uploads), ("artifacts", thread.artifacts):
         for name, file in files.items():
-            yield f"{folder}/{name}", await node.blobs.get(thread_id, stream.cipher, file.content.blob)
+            yield f"{folder}/{name}", await node.workspace.outgoing(stream, file.content)
 
 
 async def _submission(node: Node, submission_id: UUID) -> Members:
@@ -95,7 +98,10 @@ async def _submission(node: Node, submission_id: UUID) -> Members:
     if (state := stream.state) and (filed := state.filed):
         outcome = {"status": state.status_at(datetime.now(UTC)), "comment": state.comment}
         yield "submission.json", _document({"path": filed.target.path, "note": filed.note, **outcome})
-        yield "file", await node.submissions.copy(stream, filed)
+        yield (
+            "file",
+            await node.workspace.large_files.outgoing(filed.size, lambda: node.submissions.copy(stream, filed)),
+        )
 
 
 def _document(value: object) -> bytes:

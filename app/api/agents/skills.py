@@ -90,7 +90,8 @@ def _handlers(noun: str, reads: Rule, manages: Rule, writing: dict[str, Any]) ->
         item = await _find(request, skill_id, manages if version else reads)
         if version:
             item = await as_of(request, item, version)
-        content = await request.node.skills.export(SkillEntry.of(item))
+        node = request.node
+        content = await node.workspace.large_files.outgoing(MAX_BYTES, lambda: node.skills.export(SkillEntry.of(item)))
         return attachment(f"{item.value.name}.zip", content)
 
     @get("/{skill_id:uuid}/history", name=f"list_{noun}_history")
@@ -150,8 +151,10 @@ async def _find(call: Call, skill_id: UUID, allows: Rule) -> Item[Skill]:
 
 
 async def _import(call: Call, shelf: Shelf, upload: SkillUpload) -> SkillDetails:
-    files = [(file.filename, await file.read()) for file in upload.files]
-    return await _details(call, await call.node.skills.add(shelf, files, call.user.id))
+    async with call.node.workspace.large_files.turn(MAX_BYTES):  # what even a small zip may unpack to
+        files = [(file.filename, await file.read()) for file in upload.files]
+        skill = await call.node.skills.add(shelf, files, call.user.id)
+    return await _details(call, skill)
 
 
 def _listed(item: Item[Skill]) -> ListedSkill:

@@ -83,7 +83,7 @@ async def download_stored_file(request: Call, thread_id: UUID, version: int) -> 
     """The upload or artifact that this event stored, also if it was replaced or removed since."""
     stream = await _open(request, thread_id, "audit.file_downloaded", version)
     file = await _event(stream, version, FileEvent, "file")
-    return downloads.attachment(file.name, await request.node.blobs.get(thread_id, stream.cipher, file.content.blob))
+    return downloads.attachment(file.name, await request.node.workspace.outgoing(stream, file.content))
 
 
 @get("/messages")
