@@ -127,11 +127,12 @@ def doctor() -> None:
 
 
 @main.command()
-def rebuild() -> None:
+@click.option("--only", type=click.Choice(["views", "search"]), help="The lists and records, or the search index.")
+def rebuild(only: str | None) -> None:
     """Rebuild every view from the log. Safe while servers run."""
     from app.cli import upkeep
 
-    uvloop.run(upkeep.rebuild(Environment.read()))
+    uvloop.run(upkeep.rebuild(Environment.read(), only))
 
 
 @main.command()

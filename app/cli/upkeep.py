@@ -14,10 +14,10 @@ from app.views.rebuild import rebuild_all
 from domain.models.profiles import Model
 
 
-async def rebuild(environment: Environment) -> None:
+async def rebuild(environment: Environment, only: str | None = None) -> None:
     require_data(environment)
     async with open_storage(environment) as storage:
-        events = await rebuild_all(storage.url, environment.master_key_file)
+        events = await rebuild_all(storage.url, environment.master_key_file, only)
     click.echo(f"Rebuilt the views from {events:,} events.")
 
 

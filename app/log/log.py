@@ -1,8 +1,10 @@
 """The log as one node sees it: its writer, and reads that need no cache."""
 
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from typing import NamedTuple
 from uuid import UUID
+
+import asyncpg
 
 from app.log.keys import Keys
 from app.log.mapper import KEYLESS, EventMapper
@@ -13,7 +15,22 @@ from projections.tables import Pool
 
 PAGE = 500
 """Events read at a time, so that a long stream does not hold up the event loop."""
+PAGE_BYTES = 1 << 20
+"""A page also ends with the event that takes it to this size."""
 ERASED = "erased "
+
+_READ = """
+select *, (select wrapped from stream_keys where originator_id = $1) from (
+    select originator_version, topic, state, sum(octet_length(state)) over (order by originator_version) as bytes
+    from events where originator_id = $1 and originator_version between $2 and $3 and topic like $4
+    order by originator_version limit $5
+) as page where bytes - octet_length(state) < $6 order by originator_version
+"""
+
+
+def is_full(page: Sequence[asyncpg.Record]) -> bool:
+    """Whether more may follow. Each row has `bytes`, the size of the page up to and with it."""
+    return len(page) == PAGE or page[-1]["bytes"] >= PAGE_BYTES
 
 
 class Stored(NamedTuple):
@@ -35,16 +52,12 @@ class Log:
     async def read(self, stream_id: UUID, first: int, last: int, topic: str = "%") -> AsyncIterator[list[Record]]:
         """The events of a range of versions, in pages. `topic` is a pattern for SQL's `like`."""
         while first <= last:
-            rows = await self.pool.fetch(
-                """select originator_version, topic, state from events
-                where originator_id = $1 and originator_version between $2 and $3 and topic like $4
-                order by originator_version limit $5""",
-                *(stream_id, first, last, topic, PAGE),
-            )
-            wrapped = await self.pool.fetchval("select wrapped from stream_keys where originator_id = $1", stream_id)
-            mapper = self.mapper(stream_id, wrapped)
-            yield [mapper.read(stream_id, *row) for row in rows]
-            first = rows[-1][0] + 1 if len(rows) == PAGE else last + 1
+            rows = await self.pool.fetch(_READ, stream_id, first, last, topic, PAGE, PAGE_BYTES)
+            if not rows:
+                return
+            mapper = self.mapper(stream_id, rows[0]["wrapped"])
+            first = rows[-1]["originator_version"] + 1 if is_full(rows) else last + 1
+            yield [mapper.read(stream_id, version, topic, state) for version, topic, state, _, _ in rows]
 
     async def pick(self, pointers: Iterable[tuple[UUID, int]]) -> dict[tuple[UUID, int], Stored]:
         """The events that rows of a view point to, by stream and version."""

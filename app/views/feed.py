@@ -7,15 +7,12 @@ from uuid import UUID
 import asyncpg
 
 from app.log.keys import Keys
-from app.log.log import PAGE
+from app.log.log import PAGE, PAGE_BYTES, is_full
 from app.log.mapper import KEYLESS, LAYOUTS, EventMapper
 from domain.events import Event
 from domain.search.term_hashes import TermHasher
 from domain.topics import EVENT_TYPES
 from projections.tables import Connection, ContentView, Context, Entry, Projection, View
-
-_BATCH_BYTES = 1 << 20
-"""A batch ends with the event that takes it to this size."""
 
 _EVENTS = """
 select * from (
@@ -45,13 +42,12 @@ class Feed:
         self._hasher = TermHasher(keys.digest) if keys else None
 
     async def after(self, connection: Connection, position: int) -> Batch:
-        rows = await connection.fetch(_EVENTS, position, PAGE, _BATCH_BYTES)
+        rows = await connection.fetch(_EVENTS, position, PAGE, PAGE_BYTES)
         if not rows:
             return Batch((), position, full=False)
         wanted = {row[1] for row in rows if row[3] in self._unsealed_topics}
         streams = {row[0]: row for row in await connection.fetch(_STREAMS, wanted)} if wanted else {}
-        full = len(rows) == PAGE or rows[-1]["bytes"] >= _BATCH_BYTES
-        return Batch(self._entries(rows, streams), rows[-1][0], full)
+        return Batch(self._entries(rows, streams), rows[-1][0], is_full(rows))
 
     def _entries(self, rows: Sequence[asyncpg.Record], streams: dict[UUID, asyncpg.Record]) -> Iterator[Entry]:
         opened: dict[UUID, tuple[EventMapper, Context]] = {}

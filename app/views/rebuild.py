@@ -14,11 +14,12 @@ from app.views.projector import Projector
 from projections import PROJECTIONS
 
 
-async def rebuild_all(url: str, master_key_file: Path) -> int:
+async def rebuild_all(url: str, master_key_file: Path, only: str | None = None) -> int:
     """Returns the position that all have reached."""
-    loop, count = asyncio.get_running_loop(), len(PROJECTIONS)
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn")) as processes:
-        rebuilds = [loop.run_in_executor(processes, _work, url, master_key_file, index) for index in range(count)]
+    loop = asyncio.get_running_loop()
+    chosen = [index for index, projection in enumerate(PROJECTIONS) if only in (None, projection.name)]
+    with ProcessPoolExecutor(len(chosen), multiprocessing.get_context("spawn")) as processes:
+        rebuilds = [loop.run_in_executor(processes, _work, url, master_key_file, index) for index in chosen]
         return min(await asyncio.gather(*rebuilds))
 
 

@@ -17,3 +17,12 @@ async def test_a_reader_that_falls_far_behind_misses_nothing(node):
         while len(texts) < 3000:
             texts += [frame.data["text"] for frame in await anext(batches)]
     assert texts == [str(n) for n in range(3000)]
+
+
+async def test_a_reader_of_long_messages_holds_few_of_them_at_once(node):
+    stream, texts = await new_thread(node), [f"{n}" * 400_000 for n in range(10)]
+    await stream.change(lambda change: change.add(*(MessageAdded(uuid4(), text) for text in texts)))
+    with Follower(stream, Place()) as follower:
+        batches = follower.batches()
+        pages = [[frame.data["text"] for frame in await anext(batches)] for _ in range(4)]
+    assert pages == [texts[0:3], texts[3:6], texts[6:9], texts[9:]]
