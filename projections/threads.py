@@ -32,9 +32,17 @@ def project(record: Record, position: int) -> Iterator[Row]:
     id, version = record.originator_id, record.originator_version
     match event := record.event:
         case e.ThreadCreated():
-            yield TABLE.row(id=id, owner_id=event.owner_id, title_version=version, deleted=bool(event.forked_from))
-            yield TABLE.row(id=id, pinned=False, favourite=False, archived=False)
-            yield TABLE.row(id=id, updated_at=record.at, position=position)
+            yield TABLE.row(
+                id=id,
+                owner_id=event.owner_id,
+                title_version=version,
+                deleted=bool(event.forked_from),
+                pinned=False,
+                favourite=False,
+                archived=False,
+                updated_at=record.at,
+                position=position,
+            )
         case e.RunStarted():
             yield TABLE.row(id=id, updated_at=record.at, position=position)
         case e.ForkCompleted():

@@ -38,10 +38,12 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
             *(router for area in (account, threads, agents, knowledge, admin, audit) for router in area.routers),
             *(module.router for module in (agui, oa, usage, names)),
         ],
-        guards=[guard],
+        before_request=guard,
         middleware=[shed],
     )
-    openai = _MountedOnce(problems.OPENAI_PATH, route_handlers=[completions.router], guards=[guard], middleware=[shed])
+    openai = _MountedOnce(
+        problems.OPENAI_PATH, route_handlers=[completions.router], before_request=guard, middleware=[shed]
+    )
     return Litestar(
         [api, openai, health.router, pages_router()],
         state=State({"node": node, "streams": streams}),

@@ -1,15 +1,17 @@
 """Converts between records and the rows of `events`, sealing every field that could hold free text."""
 
 import os
+from collections.abc import Callable
 from datetime import date, datetime
 from enum import Enum
 from hashlib import sha256
+from itertools import repeat
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 from uuid import UUID
 
 from eventsourcing.persistence import Cipher, Mapper, StoredEvent, Transcoder
-from msgspec import NODEFAULT, Struct, json, structs
+from msgspec import NODEFAULT, UNSET, Struct, defstruct, json, structs
 
 from app.log.chain import SALT_BYTES, State, parts_of
 from domain.events import Code, Event, Record
@@ -43,12 +45,17 @@ class Layout:
         self.sealed = [field.name for field in fields if field.name not in self.clear]
         self.empty = {field.name: default for field in fields if (default := _default(field)) in _EMPTY}
         """The fields that are left out when they are empty, and what they then read as."""
+        self.encode_clear = self._encoder(self.clear, (("at", datetime, UNSET), ("actor_id", UUID, None)))
+        self.encode_sealed = self._encoder(self.sealed)
         self.decode = json.Decoder(kind).decode
         assert not any(field.required for field in fields if field.name in self.sealed), kind
         assert not set(_Stamp.__struct_fields__) & set(kind.__struct_fields__), kind
 
-    def values(self, event: Event, names: list[str]) -> dict[str, Any]:
-        return {name: value for name in names if (value := getattr(event, name)) != self.empty.get(name, NODEFAULT)}
+    def _encoder(self, names: list[str], stamp: tuple[tuple[str, Any, Any], ...] = ()) -> Callable[..., bytes]:
+        """Takes the event, and then the values of `stamp`. A field that has no empty default is never left out."""
+        fields = [*stamp, *((name, Any, self.empty.get(name, UNSET)) for name in names)]
+        part = defstruct("Part", fields, omit_defaults=True, gc=False)
+        return lambda event, *first: json.encode(part(*first, *map(getattr, repeat(event), names)))
 
 
 def _default(field: structs.FieldInfo) -> Any:
@@ -77,11 +84,10 @@ class EventMapper(Mapper[UUID]):
     def to_stored_event(self, domain_event: Record) -> StoredEvent:  # type: ignore[override]
         record, event = domain_event, domain_event.event
         layout = LAYOUTS[event.topic]
-        stamp = {"at": record.at, "actor_id": record.actor_id} if record.actor_id else {"at": record.at}
-        clear = self.transcoder.encode(stamp | layout.values(event, layout.clear))
-        if sealed := layout.values(event, layout.sealed):
+        clear = layout.encode_clear(event, record.at, record.actor_id)
+        if (sealed := layout.encode_sealed(event)) != b"{}":
             assert self.cipher, "an erased stream takes no content"
-            salted = os.urandom(SALT_BYTES) + self.transcoder.encode(sealed)
+            salted = os.urandom(SALT_BYTES) + sealed
             state = State(clear, sha256(salted).digest(), self.cipher.encrypt(salted))
         else:
             state = State(clear)

@@ -53,6 +53,7 @@ class Calls:
         self._requests = requests
         self._setup = setup
         self._ticket: Ticket | None = None
+        self.last_model: Item[Model] | None = None
         self.pictures: dict[Code, bytes] = {}
 
     def prepare(self, change: Change[Thread]) -> CallModel | Compact | Pause | Ticket:
@@ -77,7 +78,7 @@ class Calls:
     async def make(self, stream: Stream[Thread], thread: Thread, intent: CallModel, mask: Mask) -> ModelAnswered:
         run = thread.run
         assert run and run.call
-        stream.memo = intent.request
+        stream.memo, self.last_model = intent.request, intent.model
         failures = sum(setback.model_id == intent.model.id for setback in run.setbacks)
         attempt = Attempt(intent.model, intent.endpoint, self._routing.breakers, run.call.tariff, failures)
         draft = Draft(stream, run.call, mask)

@@ -133,6 +133,6 @@ class Loop:
         return self.advance(change)
 
     def _tool_context(self, thread: Thread) -> Context:
-        model = self.runtime.routing.route(self.setup, thread).model
+        model = self.calls.last_model or self.runtime.routing.route(self.setup, thread).model
         room = compaction.room_for_result(self.calls.room(thread, model), thread.turn.size)
         return Context(self.stream, thread, self.setup, self.runtime.services, self.mask, room, model.value.images)

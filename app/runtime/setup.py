@@ -76,7 +76,7 @@ class Setups:
         named = dict.fromkeys(BUILT_IN if chosen.tools is None else chosen.tools)
         offered = self._registry.offered(Audience(user, agent, department_ids))
         tools = {name: tool for name, tool in offered.items() if name in named or name not in BUILT_IN}
-        policies = list(filter(None, map(self._registry.saved_policy, {**named, **tools})))
+        policies = self._registry.saved_policies(named.keys() | tools.keys())
         in_force = self._templates()(department_ids)
         skills = self._skills.visible(user, chosen.skill_ids) if "use_skill" in tools else ()
         index = [(skill.name, skill.description) for skill in skills]
@@ -102,8 +102,9 @@ class Setups:
         secrets = self._secrets().union(map(str, (thread.id, thread.owner_id, setup.run_id)))
         asked = thread.context.asked[:20_000]
         titles = _TITLES[bool(_CHINESE.search(asked[:200]))]
-        # A function in the person's own code may have a tool's name.
-        return Mask(self._blocked[1], secrets, {name: titles[name] for name in titles if f"{name}(" not in asked})
+        if "(" in asked:  # a function in the person's own code may have a tool's name
+            titles = {name: title for name, title in titles.items() if f"{name}(" not in asked}
+        return Mask(self._blocked[1], secrets, titles)
 
 
 def _long(secrets: Iterable[str | None]) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """The tools that exist, what administrators have decided about each, and which of them a run is offered."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
@@ -70,7 +70,14 @@ class Registry:
 
     def admitted(self, tools: Iterable[Tool], audience: Audience) -> dict[str, Tool]:
         saved, departments = self._saved(), audience.department_ids
-        return {t.name: t for t in tools if not (policy := saved.get(t.name)) or policy.value.admits(departments)}
+        by_name = {tool.spec.name: tool for tool in tools}
+        for name in saved.keys() & by_name.keys():
+            if not saved[name].value.admits(departments):
+                del by_name[name]
+        return by_name
+
+    def saved_policies(self, names: Container[str]) -> list[Item[ToolPolicy]]:
+        return [item for name, item in self._saved().items() if name in names]
 
     def saved_policy(self, name: str) -> Item[ToolPolicy] | None:
         return self._saved().get(name)

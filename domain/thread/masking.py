@@ -13,6 +13,8 @@ from msgspec import json
 
 HIDDEN = "[hidden]"
 _WORD = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_ANYWHERE = re.compile(".", re.DOTALL)
+_AFTER_NO_WORD = re.compile(r"(?<!\w).", re.DOTALL | re.ASCII)
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {
     0x3000: " ",
     ord("İ"): "i",
@@ -43,12 +45,12 @@ class _Beginnings:
         self._initials = {term[0] for term in self._terms}
         self._longest = max(map(len, self._terms), default=0)
 
-    def starts(self, text: str) -> Iterable[int]:
-        for start in range(max(0, len(text) - self._longest), len(text)):
-            if text[start] in self._initials:
-                at = bisect_left(self._terms, ending := text[start:])
+    def starts(self, text: str, candidates: re.Pattern[str] = _ANYWHERE) -> Iterable[int]:
+        for found in candidates.finditer(text, max(0, len(text) - self._longest)):
+            if found[0] in self._initials:
+                at = bisect_left(self._terms, ending := text[found.start() :])
                 if at < len(self._terms) and self._terms[at].startswith(ending):
-                    yield start
+                    yield found.start()
 
 
 class Blocklist:
@@ -97,7 +99,7 @@ class _Sanitiser:
         text = self._held + text
         end = len(text) if last else self._safe_end(text)
         shown, done = [], 0
-        if present := [term for term in (*self._secrets, *self._titles) if term in text]:
+        if present := list(filter(text.__contains__, (*self._secrets, *self._titles))):
             for found in re.finditer("|".join(map(re.escape, sorted(present, key=len, reverse=True))), text):
                 if found.start() < end and (replacement := self._replacement(text, found)):
                     shown += [text[done : found.start()], replacement]
@@ -110,9 +112,9 @@ class _Sanitiser:
 
     def _safe_end(self, text: str) -> int:
         # One character past a name is needed to judge it, and two if that one is a full stop.
-        for probe in (text, text.removesuffix(".")):
-            for start in self._beginnings.starts(probe):
-                if (text[start - 1] if start else self._passed[-1][-1]) not in _WORD:
+        for probe in dict.fromkeys((text, text.removesuffix("."))):
+            for start in self._beginnings.starts(probe, _AFTER_NO_WORD):
+                if start or self._passed[-1][-1] not in _WORD:
                     return start
         return len(text)
 

@@ -6,6 +6,7 @@ message. So the next request is always valid.
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import filterfalse
 from uuid import UUID
 
 from msgspec import Struct
@@ -132,6 +133,7 @@ class RecoverRun(Struct, frozen=True):
 
 
 def title_from(text: str) -> str:
-    words = "".join(c if c.isprintable() else " " for c in text.lstrip()[: 4 * _TITLE_CHARACTERS]).split()
-    line = " ".join(words)
+    opening = text.lstrip()[: 4 * _TITLE_CHARACTERS]
+    blanks = dict.fromkeys(map(ord, filterfalse(str.isprintable, opening)), " ")
+    line = " ".join(opening.translate(blanks).split())
     return line if len(line) <= _TITLE_CHARACTERS else line[: _TITLE_CHARACTERS - 1] + "…"

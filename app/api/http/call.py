@@ -4,8 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from litestar import Request
-from litestar.connection import ASGIConnection
-from litestar.handlers import BaseRouteHandler
 
 from app.api.http.sse import OpenStreams
 from app.identity.bearers import Bearer
@@ -43,7 +41,7 @@ class Call(Request[Item[User], Bearer, Any]):
 
     @property
     def node(self) -> Node:
-        node: Node = self.app.state["node"]
+        node: Node = self.scope["litestar_app"].state["node"]
         return node
 
     @property
@@ -98,17 +96,19 @@ class Call(Request[Item[User], Bearer, Any]):
         raise NotFound(noun)
 
 
-async def guard(call: ASGIConnection[Any, Any, Any, Any], handler: BaseRouteHandler) -> None:
+async def guard(call: Request[Any, Any, Any]) -> None:
+    """It is a `before_request` hook, because Litestar copies the handler each time that it calls a guard."""
     assert isinstance(call, Call)
-    rule, user_agent = handler.opt["rule"], call.header(b"user-agent") or ""
-    origin.set(Origin(call.address, user_agent))
+    node = call.node
+    rule, user_agent = call.route_handler.opt["rule"], call.header(b"user-agent") or ""
+    origin.set(Origin(address := call.address, user_agent))
     if rule == PUBLIC["rule"]:
         return
-    require_database(call.node)
+    require_database(node)
     token = _token(call)
-    if not (token and (bearer := call.node.identity.sessions.bearers.read(token))):
+    if not (token and (bearer := node.identity.sessions.bearers.read(token))):
         raise sign_in_required()
-    origin.set(Origin(call.address, user_agent, bearer.method, await call.node.identity.gate.person(bearer.user_id)))
+    origin.set(Origin(address, user_agent, bearer.method, await node.identity.gate.person(bearer.user_id)))
     call.scope["auth"] = bearer
     await call.check_access()
 
