@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from collections import deque
+from datetime import UTC, datetime
 from typing import Any
 
 import asyncpg
@@ -30,7 +31,7 @@ class _Sink:
 
     def _keep_writing(self) -> None:
         while True:
-            time.sleep(0.1)
+            time.sleep(0.25)
             self._write()
 
     def _write(self) -> None:
@@ -47,9 +48,9 @@ class _FromLibraries(logging.Handler):
         structlog.get_logger().warning(summary, logger=record.name, exc_info=record.exc_info and record.exc_info[1])
 
 
-def _describe_error(_: object, __: str, entry: EventDict) -> EventDict:
+def _with_error_described(entry: EventDict) -> EventDict:
     """An exception's message may quote a person's text, so most are logged by type and place alone."""
-    error = entry.pop("exc_info", None)
+    error = entry.pop("exc_info")
     if error := sys.exception() if error is True else error:
         entry["error"] = repr(error) if isinstance(error, _SAFE_TO_QUOTE) else type(error).__name__
         entry["trace"] = [f"{f.f_code.co_filename}:{line}" for f, line in traceback.walk_tb(error.__traceback__)]
@@ -59,17 +60,12 @@ def _describe_error(_: object, __: str, entry: EventDict) -> EventDict:
 def configure_logs() -> None:
     sink, encoder = _Sink(), json.Encoder(enc_hook=str)
 
-    def render(_: object, __: str, entry: Any) -> bytes:
-        return encoder.encode(entry)
+    def render(_: object, level: str, entry: Any) -> bytes:
+        entry["level"], entry["at"] = "error" if level == "exception" else level, datetime.now(UTC)
+        return encoder.encode(_with_error_described(entry) if "exc_info" in entry else entry)
 
     structlog.configure(
-        processors=[
-            structlog.contextvars.merge_contextvars,
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper("iso", key="at"),
-            _describe_error,
-            render,
-        ],
+        processors=[structlog.contextvars.merge_contextvars, render],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
         logger_factory=lambda *_: sink,
         cache_logger_on_first_use=True,

@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 import time
+from functools import cache
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
@@ -37,8 +38,14 @@ _delay = Gauge("lobster_loop_delay_seconds", "How late a timer fired.", registry
 
 
 def count_request(method: str, route: str | None, status: int | None, seconds: float) -> None:
-    _requests.labels(method, route or "", status or "").inc()
-    _durations.labels(route or "").observe(seconds)
+    count, duration = _series_of(method, route or "", status or "")
+    count.inc()
+    duration.observe(seconds)
+
+
+@cache
+def _series_of(method: str, route: str, status: int | str) -> tuple[Counter, Histogram]:
+    return _requests.labels(method, route, status), _durations.labels(route)
 
 
 def count_run(exit_reason: str) -> None:

@@ -54,6 +54,11 @@ class Call(Request[Item[User], Bearer, Any]):
         return self.client.host if self.client else ""
 
     @property
+    def content_length(self) -> int | None:
+        """Litestar's own decodes every header. The HTTP parser has checked that it is a number."""
+        return int(length) if (length := self.header(b"content-length")) else None
+
+    @property
     def permissions(self) -> frozenset[Permission]:
         return self.node.identity.gate.permissions(self.user, self.auth)
 
