@@ -28,6 +28,8 @@ from domain.thread.state import Run, Thread
 from domain.thread.turns import end_run_for
 
 _HANDOVER_S = 3
+_PASSES_TO_SEND = 2
+"""Passes of the event loop until a request has left. The caller is then answered while the model works."""
 
 log = structlog.get_logger()
 
@@ -80,6 +82,8 @@ class Runner:
             if started.run:
                 admitted = False  # the place is now the run's
                 self._drive(loop, intent)
+                for _ in range(_PASSES_TO_SEND):
+                    await asyncio.sleep(0)
             return started
         finally:
             if admitted:
