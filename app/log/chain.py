@@ -1,4 +1,4 @@
-"""The layout of a stored event, and the hash that chains it to the one before. See docs/log-format.md."""
+"""The layout of a stored event, and the hash that chains it to the one before. See docs/formats.md."""
 
 from hashlib import sha256
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""What proves that the log is whole. See docs/evidence.md."""
+"""What proves that the log is whole. See docs/formats.md."""

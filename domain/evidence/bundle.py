@@ -1,4 +1,4 @@
-"""What an evidence bundle holds. See docs/evidence.md."""
+"""What an evidence bundle holds. See docs/formats.md."""
 
 from datetime import datetime
 from typing import Annotated, Literal

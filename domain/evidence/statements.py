@@ -1,4 +1,4 @@
-"""The statements that Lobster signs, and the event that records a restore. See docs/evidence.md."""
+"""The statements that Lobster signs, and the event that records a restore. See docs/formats.md."""
 
 from collections.abc import Iterable
 from datetime import datetime
