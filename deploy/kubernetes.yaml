@@ -69,7 +69,7 @@ spec:
         - name: keys
           secret: {secretName: lobster-master-key, defaultMode: 288} # 0440
         - name: scratch
-          emptyDir: {}
+          emptyDir: {} # large files pass through it unencrypted: use encrypted disks, or medium: Memory
         - name: memory
           emptyDir: {medium: Memory, sizeLimit: 512Mi}
   volumeClaimTemplates:

@@ -18,12 +18,13 @@ import { t } from './wording'
 
 /** Consent for the id of the security settings lets the three-administrator mode end. */
 const SECURITY_ID = '00000000-0000-4000-8000-0000000000a1'
+const KINDS = ['user', 'role', 'directory', 'oidc_provider', 'feishu_provider']
 
 const label = (id: string) => (id === SECURITY_ID ? t('endingTheMode') : nameOf(id))
 const subjects: Source = {
   label,
   async find(text) {
-    const found = await Promise.all(['user', 'role'].map((kind) => itemsOf(kind).find(text)))
+    const found = await Promise.all(KINDS.map((kind) => itemsOf(kind).find(text)))
     return [...found.flat(), { value: SECURITY_ID, label: label(SECURITY_ID) }]
   },
 }
