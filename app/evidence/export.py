@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 from uuid import UUID
@@ -12,6 +13,7 @@ from eventsourcing.persistence import Cipher
 from msgspec import json
 
 from app.content.blobs import Blobs
+from app.content.large_files import LargeFiles
 from app.evidence.archive import Members, sealed_zip
 from app.evidence.attachments import Request, attachments
 from app.evidence.checkpoints import Checkpoints
@@ -20,7 +22,7 @@ from app.evidence.tree import StoredTree
 from app.log.chain import SALT_BYTES, State, link
 from app.log.log import Log
 from app.log.requests import Requests
-from domain.errors import Refusal
+from domain.errors import Conflict, Refusal
 from domain.events import Code
 from domain.evidence import report
 from domain.evidence.bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manifest
@@ -28,14 +30,20 @@ from domain.evidence.statements import Checkpoint
 from domain.evidence.tree import is_included
 
 _PAGE = 100
+_PAGE_BYTES = 1 << 20
+"""A page ends with the event that takes it to this size."""
 _EVENTS = """
-select originator_version, topic, state, hash from events
-where originator_id = $1 and originator_version between $2 and $3 order by originator_version
+select originator_version, topic, state, hash from (
+    select *, sum(octet_length(state)) over (order by originator_version) as bytes from events
+    where originator_id = $1 and originator_version > $2 and originator_version <= $3
+    order by originator_version limit $4
+) as page where bytes - octet_length(state) < $5 order by originator_version
 """
 _LAST_EVENT = """
 select originator_version, notification_id, hash, wrapped from events left join stream_keys using (originator_id)
 where originator_id = $1 order by originator_version desc limit 1
 """
+_HAS_KEY = "select exists (select from stream_keys where originator_id = $1)"
 
 
 class Bundles(NamedTuple):
@@ -43,6 +51,7 @@ class Bundles(NamedTuple):
     checkpoints: Checkpoints
     blobs: Blobs
     requests: Requests
+    large_files: LargeFiles
 
     async def export(self, thread_id: UUID) -> AsyncIterator[bytes]:
         """The bundle's bytes. Raises EvidenceError, before the first of them, if the thread is not as signed."""
@@ -59,6 +68,10 @@ class Bundles(NamedTuple):
         manifest = Manifest(1, thread_id, datetime.now(UTC), version, position, line, path)
         export = _Export(self, manifest, checkpoint, last_hash, self.log.mapper(thread_id, wrapped_key).cipher)
         return sealed_zip(self.checkpoints.signer, export.members(await export.survey()))
+
+
+class _Unreadable(Exception):
+    """Unlike a lack of room on the server, this is a fact about the record, which the bundle states."""
 
 
 class _Export(NamedTuple):
@@ -79,8 +92,8 @@ class _Export(NamedTuple):
     async def members(self, attached: Mapping[str, Code | Request]) -> Members:
         for path, attachment in attached.items():
             try:
-                content = await self._read(attachment)
-            except Refusal:
+                content = await self.parts.large_files.outgoing_of_any_size(partial(self._read, attachment))
+            except _Unreadable:
                 self.manifest.unavailable.append(path)
             else:
                 yield path, content
@@ -90,9 +103,12 @@ class _Export(NamedTuple):
 
     async def _read(self, attachment: Code | Request) -> bytes:
         assert self.cipher
-        if not isinstance(attachment, Request):
+        try:
+            if isinstance(attachment, Request):
+                return await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
             return await self.parts.blobs.get(self.manifest.thread_id, self.cipher, attachment)
-        return await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
+        except Refusal:
+            raise _Unreadable from None
 
     def _attached(self, events: Sequence[BundledEvent]) -> list[dict[str, Code | Request]]:
         return [attachments(self.manifest.thread_id, event) if self.cipher else {} for event in events]
@@ -106,13 +122,16 @@ class _Export(NamedTuple):
             yield await asyncio.to_thread(sections, events)
 
     async def _pages(self) -> AsyncIterator[list[BundledEvent]]:
-        """Every reading checks the chain, so that nothing is sealed that was changed after the survey."""
-        manifest, previous = self.manifest, None
-        for first in range(1, manifest.version + 1, _PAGE):
-            last = min(first + _PAGE - 1, manifest.version)
-            if rows := await self.parts.log.pool.fetch(_EVENTS, manifest.thread_id, first, last):
-                yield await asyncio.to_thread(self._opened, rows, previous)
-                previous = rows[-1]["hash"]
+        """Every reading checks the chain, so that nothing is sealed that was changed after the survey.
+
+        An erasure ends the export, which would otherwise go on with its copy of the key, and call the files lost.
+        """
+        pool, manifest, after, previous = self.parts.log.pool, self.manifest, 0, None
+        while rows := await pool.fetch(_EVENTS, manifest.thread_id, after, manifest.version, _PAGE, _PAGE_BYTES):
+            if self.cipher and not await pool.fetchval(_HAS_KEY, manifest.thread_id):
+                raise Conflict("bundle.outdated", "The thread was erased during the export. Ask for it again.")
+            yield await asyncio.to_thread(self._opened, rows, previous)
+            after, previous = rows[-1]["originator_version"], rows[-1]["hash"]
         if previous != self.last_hash:
             raise EvidenceError("The thread's last event is not the one that was signed.")
 

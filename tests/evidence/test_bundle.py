@@ -1,12 +1,16 @@
 import io
 import json
+import os
 import subprocess
+import tracemalloc
 import zipfile
 from html.parser import HTMLParser
 from uuid import uuid4
 
 import pytest
 
+from app.content.large_files import LargeFiles
+from app.content.reading import Document
 from app.database.connections import connect
 from app.evidence import inspection
 from app.evidence.archive import sealed_zip
@@ -14,8 +18,11 @@ from app.evidence.export import Bundles
 from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
 from app.log.keys import read_keys
+from domain.errors import Conflict, Unavailable
+from domain.thread.events import FileUploaded, ThreadRenamed
 from tests.support.evidence import grow, rehash
 from tests.support.model import use
+from tests.support.nodes import new_thread
 from tests.support.postgres import tamper
 from tests.support.server import LOBSTER
 
@@ -55,9 +62,20 @@ async def sealed(signer, contents):
     return io.BytesIO(b"".join([part async for part in sealed_zip(signer, each())]))
 
 
+async def exporting(node, thread_id):
+    bundles = Bundles(node.log, node.checkpoints, node.blobs, node.requests, node.workspace.large_files)
+    return await bundles.export(thread_id)
+
+
 async def export(node, thread_id):
-    content = await Bundles(node.log, node.checkpoints, node.blobs, node.requests).export(thread_id)
-    return io.BytesIO(b"".join([part async for part in content]))
+    return io.BytesIO(b"".join([part async for part in await exporting(node, thread_id)]))
+
+
+async def thread_with_file(node, data):
+    stream = await new_thread(node)
+    content, _ = await node.workspace.store(stream, data, Document.of("application/octet-stream", ""))
+    await stream.change(lambda change: change.add(FileUploaded(uuid4(), 1, content)))
+    return stream
 
 
 def test_a_bundle_holds_the_thread_and_verifies_with_the_public_key_alone(bundle, key, auditor, thread, tmp_path):
@@ -148,6 +166,36 @@ async def test_a_thread_that_was_changed_is_not_exported(node, database):
     rehash(database, stream.id)
     with pytest.raises(EvidenceError, match="not what was signed"):
         await export(node, stream.id)
+
+
+async def test_a_slow_reader_keeps_neither_a_large_file_nor_many_large_events_in_memory(node):
+    stream = await thread_with_file(node, data := os.urandom(12 << 20))
+    await stream.change(lambda change: change.add(*[ThreadRenamed("x" * 400_000)] * 30))
+    await node.views.settled()
+    tracemalloc.start()
+    try:
+        held = [tracemalloc.get_traced_memory()[0] async for _ in await exporting(node, stream.id)]
+    finally:
+        tracemalloc.stop()
+    assert max(held) < len(data)
+    bundle = await export(node, stream.id)
+    assert inspect_bundle(bundle, node.checkpoints.signer.public_key).manifest.version == 32
+    assert data in members(bundle.getvalue()).values()
+
+
+async def test_a_server_with_no_room_for_a_file_does_not_sign_that_it_is_lost(node):
+    stream = await thread_with_file(node, bytes(2 << 20))
+    node.workspace.large_files = LargeFiles(max_spooled_bytes=0)
+    with pytest.raises(Unavailable, match="no room"):
+        await export(node, stream.id)
+
+
+async def test_an_erasure_ends_a_download_that_is_under_way(node):
+    stream = await thread_with_file(node, b"a file")
+    content = await exporting(node, stream.id)
+    await node.erasure.erase("thread", stream.id, uuid4(), "asked")
+    with pytest.raises(Conflict, match="erased during the export"):
+        await anext(content)
 
 
 def test_only_auditors_read_evidence_and_each_read_is_logged(server, user, thread):

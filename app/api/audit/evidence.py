@@ -63,8 +63,9 @@ async def download_bundle(request: Call, thread_id: UUID) -> Stream:
     if (await node.threads.fresh(thread_id)).state is None:
         raise NotFound("thread")
     await node.audit.record(request.user.id, "audit.bundle_exported", thread_id)
+    bundles = Bundles(node.log, node.checkpoints, node.blobs, node.requests, node.workspace.large_files)
     with _refusing_damage():
-        content = await Bundles(node.log, node.checkpoints, node.blobs, node.requests).export(thread_id)
+        content = await bundles.export(thread_id)
     return Stream(content, headers={"content-disposition": f'attachment; filename="evidence-{thread_id}.zip"'})
 
 
