@@ -1,4 +1,7 @@
+import json
 from hashlib import sha256
+from io import BytesIO
+from zipfile import ZipFile
 
 from tests.support.model import Refuse, use
 from tests.support.postgres import tamper
@@ -84,3 +87,7 @@ def test_a_call_shows_its_check_its_outcome_and_the_configuration_of_its_time(ow
     tamper(own_server.database_url, "update events set state = state || 'x'::bytea where topic = 'head.stored.v1'")
     own_server.start()
     assert {call["request_check"] for call in calls()} == {"damaged"}
+    path = f"/audit/calls/{answered['call']['id']}/request"
+    assert auditor.refused("GET", path) == (503, "request.damaged")
+    with ZipFile(BytesIO(auditor.get(f"/audit/threads/{thread}/bundle").content)) as bundle:
+        assert len(json.loads(bundle.read("manifest.json"))["unavailable"]) == 2

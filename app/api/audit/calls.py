@@ -74,7 +74,7 @@ async def _check(node: Node, row: asyncpg.Record) -> Literal["matches", "damaged
         await node.requests.reproduce(row["thread_id"], row["version"])
     except NotFound:
         return "erased"
-    except (Unavailable, ValueError):  # the cipher's word for ciphertext that was changed
+    except Unavailable:
         return "damaged"
     return "matches"
 
