@@ -116,6 +116,26 @@ def test_where_a_person_came_from_is_erased_with_them_and_what_they_did_stays(se
     assert trail() == {action: {name: was[name] for name in was.keys() - personal} for action, was in before.items()}
 
 
+def test_so_is_where_their_throttled_sign_in_and_their_replayed_token_came_from(server, user, auditor):
+    visitor = Client(server)
+    visitor.headers["user-agent"] = browser = uuid4().hex
+    credentials = {"username": user.username, "password": PASSWORD}
+    first = latest = visitor.ok("POST", "/auth/login", json=credentials)["refresh_token"]
+    for _ in range(2):
+        latest = visitor.ok("POST", "/auth/refresh", json={"refresh_token": latest})["refresh_token"]
+    visitor.post("/auth/refresh", json={"refresh_token": first})
+    for _ in range(11):
+        visitor.post("/auth/login", json=credentials | {"password": "a wrong one"})
+
+    def traced():
+        entries = auditor.ok("GET", "/audit/log")["items"]
+        return {entry["action"] for entry in entries if entry["details"].get("user_agent") == browser}
+
+    assert traced() == {"user.signed_in", "session.replayed", "user.sign_in_failed", "request.refused"}
+    server.admin.ok("POST", f"/admin/users/{user.id}/erase", json=ASKED)
+    assert traced() == set()
+
+
 def test_erasing_a_person_cannot_get_round_the_rules_for_accounts(server, user):
     admin, system_admin, path = server.admin, server.new_account("system_admin"), f"/admin/users/{user.id}/erase"
     assert admin.refused("POST", f"/admin/users/{admin.id}/erase", json=ASKED) == (409, "user.own_access")

@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pytest
 
@@ -83,3 +84,12 @@ async def test_steps_out_of_order_are_refused(node, environment):
     await take_step(environment, "add")
     with pytest.raises(SetupError, match="not in use yet"):
         await take_step(environment, "retire")
+
+
+async def test_the_file_keeps_its_owner_and_mode_so_that_the_server_can_still_read_it(node, environment):
+    file = environment.master_key_file
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown(file, *owner)
+    file.chmod(0o640)
+    await take_step(environment, "add")
+    assert (file.stat().st_uid, file.stat().st_gid, file.stat().st_mode & 0o777) == (*owner, 0o640)
