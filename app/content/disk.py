@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -17,10 +18,17 @@ def write_durably(path: Path, data: bytes) -> None:
 
 
 def replace_durably(path: Path, data: bytes) -> None:
-    """A reader finds the old content or the new. Writers must take turns."""
+    """A reader finds the old content or the new. Writers must take turns.
+
+    The file keeps its owner and mode, or a command run as root would lock the server out of it.
+    """
     draft = path.with_name(f".next-{path.name}")
     draft.unlink(missing_ok=True)
     write_durably(draft, data)
+    with suppress(FileNotFoundError, PermissionError):
+        old = path.stat()
+        os.chown(draft, old.st_uid, old.st_gid)
+        draft.chmod(old.st_mode)
     draft.replace(path)
     _sync(path.parent)
 

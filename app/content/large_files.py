@@ -2,8 +2,8 @@
 
 import asyncio
 import tempfile
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from typing import IO
 from weakref import WeakSet
 
@@ -66,15 +66,29 @@ class LargeFiles:
         """`size` is that of what `load` gives, or near it."""
         if size <= LARGE_BYTES:
             return await load()
+        with self._spool(size) as spool:
+            async with self.turn(size):
+                await asyncio.to_thread(spool.fill, await load())
+        return spool
+
+    async def outgoing_of_any_size(self, load: Load) -> bytes | Spool:
+        """For what shows its size only once it is loaded."""
+        async with self._turns:
+            if len(data := await load()) <= LARGE_BYTES:
+                return data
+            with self._spool(len(data)) as spool:
+                await asyncio.to_thread(spool.fill, data)
+        return spool
+
+    @contextmanager
+    def _spool(self, size: int) -> Iterator[Spool]:
         if size + sum(spool.size for spool in self._spools) > self._max_spooled_bytes:
             raise _no_room()
         try:
             self._spools.add(spool := Spool(size, tempfile.TemporaryFile()))  # noqa: SIM115
-            async with self.turn(size):
-                await asyncio.to_thread(spool.fill, await load())
+            yield spool
         except OSError as error:
             raise _no_room() from error
-        return spool
 
 
 def _no_room() -> Unavailable:

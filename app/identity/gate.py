@@ -1,5 +1,6 @@
 """Decides whether a bearer may pass. Letting one in takes no query, and no refusal rests on a cache."""
 
+from contextlib import suppress
 from typing import NamedTuple
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from eventsourcing.persistence import Cipher
 from app.configuration.catalogue import Catalogue
 from app.identity.bearers import Bearer
 from app.identity.sessions import Sessions
+from app.log.origin import origin
 from domain.configuration import Item
 from domain.errors import NotFound, Unauthenticated
 from domain.identity.permissions import Permission
@@ -65,6 +67,12 @@ class Gate(NamedTuple):
         if user and user.value.enabled and (not user.value.link or self.provider(user.value.link.provider_id)):
             return user
         return None
+
+
+async def attribute_to(catalogue: Catalogue, user_id: UUID) -> None:
+    """For a request with no bearer that names an account: where it came from is to be erased with that person."""
+    with suppress(NotFound):
+        origin.set(origin.get()._replace(person=(user_id, await catalogue.cipher(user_id))))
 
 
 def sign_in_required() -> Unauthenticated:

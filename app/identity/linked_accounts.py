@@ -6,6 +6,7 @@ from msgspec import structs
 
 from app.configuration.catalogue import Catalogue
 from app.configuration.editor import Edit
+from app.identity.gate import attribute_to
 from app.identity.sessions import Sessions
 from app.log.audit import Audit
 from app.log.keys import Keys
@@ -28,6 +29,7 @@ class LinkedAccounts(NamedTuple):
         user_id = self.keys.id_for("linked account", provider.id.bytes + person.subject.encode())
         while await self.catalogue.is_erased(user_id):  # someone who was erased and comes back begins anew
             user_id = self.keys.id_for("linked account", user_id.bytes)
+        await attribute_to(self.catalogue, user_id)
         link = link_of(provider, person)
         name = as_name(person.username) or user_id.hex[:8]
         username = name

@@ -9,7 +9,7 @@ from uuid import UUID
 import asyncpg
 
 from app.identity import ldap, passwords
-from app.identity.gate import Gate, sign_in_required
+from app.identity.gate import Gate, attribute_to, sign_in_required
 from app.identity.linked_accounts import LinkedAccounts
 from app.identity.sessions import Replayed, Tokens
 from app.log.audit import Audit
@@ -37,9 +37,10 @@ class SignIn:
 
     async def by_password(self, username: str, password: str, directory_id: UUID | None = None) -> Tokens:
         """A local account's password is never sent to a directory, unless that directory is asked for."""
+        await self._catalogue.settle()
+        if user := await self._catalogue.named(User, username):
+            await attribute_to(self._catalogue, user.id)
         async with self._throttled(username):
-            await self._catalogue.settle()
-            user = await self._catalogue.named(User, username)
             local = user if user and not user.value.link and not directory_id else None
             if not local and (found := await self._ask_directories(username, password, directory_id)):
                 return await self.as_person(*found)
@@ -59,6 +60,7 @@ class SignIn:
         try:
             session = await self._sessions.rotate(refresh_token)
         except Replayed as replayed:
+            await attribute_to(self._catalogue, replayed.user_id)
             await self._audit.record(None, "session.replayed", replayed.user_id)
             session = None
         if session is None:
@@ -105,8 +107,6 @@ class SignIn:
         return self._sessions.tokens(session, timedelta(minutes=self._catalogue.security.access_token_minutes))
 
     async def _fail(self, error: Refusal, resource_id: UUID | None) -> NoReturn:
-        if resource_id and await self._catalogue.get(User, resource_id):
-            origin.set(origin.get()._replace(person=await self._gate.person(resource_id)))
         await self._audit.record(None, "user.sign_in_failed", resource_id, reason=error.code)
         raise error
 

@@ -50,6 +50,15 @@ class Requests:
 
     async def reproduce(self, thread_id: UUID, version: int) -> bytes:
         """The body as it was sent, checked against the digest recorded before it was."""
+        try:
+            body, digest = await self._joined(thread_id, version)
+        except (ValueError, KeyError):  # an event that it leans on was changed, or is gone
+            raise _damaged() from None
+        if (await asyncio.to_thread(sha256, body)).hexdigest() != digest:
+            raise _damaged()
+        return body
+
+    async def _joined(self, thread_id: UUID, version: int) -> tuple[bytes, str]:
         calls = {
             record.originator_version: record.event
             async for records in self._log.read(thread_id, 1, version, topic="model.called.%")
@@ -62,7 +71,10 @@ class Requests:
         heads = {id: ((await self._heads.get(id)).state or "").encode() for id in shared}
         body = await asyncio.to_thread(reproduce, version, {at: call.segments for at, call in calls.items()}, heads)
         if blobs := blobs_in(body):
-            body = expanded(body, await self.pictures(await self._threads.get(thread_id), blobs))
-        if sha256(body).hexdigest() != calls[version].digest:
-            raise Unavailable("request.damaged", "The request does not match its recorded digest.")
-        return body
+            pictures = await self.pictures(await self._threads.get(thread_id), blobs)
+            body = await asyncio.to_thread(expanded, body, pictures)
+        return body, calls[version].digest
+
+
+def _damaged() -> Unavailable:
+    return Unavailable("request.damaged", "The request does not match its recorded digest.")
