@@ -1,4 +1,4 @@
-"""What it takes to reach a service that an administrator configures: its address, key and headers."""
+"""What it takes to reach a service that an administrator configures: its address, key, headers and authorities."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -13,6 +13,9 @@ Address = Annotated[
     ),
 ]
 ApiKey = Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")]
+# A secret is one string, and the second form is its mask.
+HeaderLines = Annotated[str, Meta(max_length=16_000, pattern=r"^(\s*[A-Za-z0-9_-]+:[ -~]*(\r?\n|$))*\s*$|^\*+$")]
+Certificates = Annotated[str, Meta(max_length=100_000, pattern="-----BEGIN CERTIFICATE-----")]
 
 
 def is_address(text: str, schemes: tuple[str, ...] = ("https", "http")) -> bool:

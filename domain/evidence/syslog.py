@@ -5,9 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from domain.addresses import Certificates
 from domain.configuration import Configuration, Name
 from domain.events import Code
-from domain.models.profiles import Certificates
 
 _PRIORITY = 13 * 8 + 6  # the facility "log audit", and the severity "informational"
 

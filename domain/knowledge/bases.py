@@ -6,12 +6,12 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from domain.addresses import ApiKey, is_address
+from domain.addresses import ApiKey, Certificates, is_address
 from domain.configuration import Configuration, Name
 from domain.errors import Invalid
 from domain.events import Code
 from domain.identity.users import RoleNames, User
-from domain.models.profiles import Certificates, Model
+from domain.models.profiles import Model
 
 MAX_DOCUMENTS = 50_000
 MAX_PERSONAL_DOCUMENTS = 1000

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
 from uuid import UUID
 
 from msgspec import Meta, Struct, json
 
+from domain.addresses import ApiKey, Certificates, HeaderLines, is_address
 from domain.configuration import Configuration, Item, Name
 from domain.errors import Invalid
 from domain.events import Code
@@ -17,9 +17,6 @@ WireProtocol = Literal["openai", "anthropic", "ollama", "openai_responses"]
 Tokens = Annotated[int, Meta(ge=1, le=10**8)]
 Milliseconds = Annotated[int, Meta(ge=1, le=86_400_000)]
 Price = Annotated[float, Meta(ge=0, le=10**6, description="For a million tokens, in the organisation's currency.")]
-# A secret is one string, and the second form is its mask.
-HeaderLines = Annotated[str, Meta(max_length=16_000, pattern=r"^(\s*[A-Za-z0-9_-]+:[ -~]*(\r?\n|$))*\s*$|^\*+$")]
-Certificates = Annotated[str, Meta(max_length=100_000, pattern="-----BEGIN CERTIFICATE-----")]
 
 DEFAULT_WINDOW = 32_768
 _MAX_EXTRA_BODY_BYTES = 16_000
@@ -58,7 +55,7 @@ class Model(Configuration, frozen=True):
     protocol: WireProtocol
     base_url: Annotated[str, Meta(max_length=2000)]
     model: Name
-    api_key: Annotated[str, Meta(max_length=8000, pattern=r"^\s*[!-~]*\s*$")] | None = None
+    api_key: ApiKey | None = None
     extra_headers: HeaderLines | None = None
     """One `Name: value` on each line."""
     extra_body: dict[str, Any] = {}
@@ -90,12 +87,9 @@ class Model(Configuration, frozen=True):
     enabled: bool = True
 
     def __post_init__(self) -> None:
-        url = urlsplit(self.base_url.strip())
-        plain = self.base_url.strip().isprintable() and " " not in self.base_url.strip()
-        if not plain or url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
-            raise ValueError("base_url must be an address such as http://10.0.0.5:8000/v1")
-        if url.username or url.password:
-            raise ValueError("base_url must not hold a user name or a password: use api_key")
+        url = self.base_url.strip()
+        if not is_address(url) or " " in url:
+            raise ValueError("base_url must be an address such as http://10.0.0.5:8000/v1, with no name or password")
         if "PRIVATE KEY" in (self.ca_certificate or ""):
             raise ValueError("ca_certificate must hold certificates only, and no private key")
         if own := _OWN_FIELDS.intersection(self.extra_body):

@@ -5,10 +5,9 @@ from uuid import UUID
 
 from msgspec import Meta, Struct
 
-from domain.addresses import Address, is_address
+from domain.addresses import Address, Certificates, is_address
 from domain.configuration import Configuration
 from domain.events import Code
-from domain.models.profiles import Certificates
 
 DOCUMENT_SYSTEM_ID = UUID("00000000-0000-4000-8000-00000000a001")
 

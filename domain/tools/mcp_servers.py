@@ -5,13 +5,12 @@ from uuid import UUID
 
 from msgspec import Meta
 
-from domain.addresses import header_fields, is_address
+from domain.addresses import Certificates, HeaderLines, header_fields, is_address
 from domain.configuration import Configuration, Name
 from domain.errors import Invalid
 from domain.events import Code
 from domain.identity.departments import Ancestry
 from domain.identity.users import RoleNames, User
-from domain.models.profiles import Certificates, HeaderLines
 from domain.tools.policy import DEFAULT_TIMEOUT_MS, Approval, Timeout
 
 Credential = Annotated[str, Meta(max_length=8000, pattern=r"\A[!-~]([ -~]*[!-~])?\Z")]

@@ -3,11 +3,10 @@
 from typing import Literal, Self
 from uuid import UUID
 
-from domain.addresses import Address, ApiKey, is_address
+from domain.addresses import Address, ApiKey, Certificates, is_address
 from domain.configuration import Configuration
 from domain.errors import Invalid
 from domain.events import Code
-from domain.models.profiles import Certificates
 
 WEB_SEARCH_ID = UUID("00000000-0000-4000-8000-00000000a002")
 
