@@ -5,12 +5,12 @@ from uuid import uuid4
 
 import click
 
-from app.configuration.catalogue import parsed
 from app.database.storage import open_storage, require_data
 from app.environment import Environment
 from app.node import open_node
 from app.operations.doctor import examine
 from app.views.rebuild import rebuild_all
+from domain.configuration import parsed
 from domain.models.profiles import Model
 
 

@@ -17,7 +17,6 @@ from app.log.repository import Repository
 from app.log.writer import CONFIGURATION, EVERYTHING
 from domain import configuration
 from domain.configuration import C, Configuration, ConfigurationSaved, Item
-from domain.configuration import parsed as parsed
 from domain.erasure.retention import RETENTION_ID, Retention
 from domain.events import Code
 from domain.identity import departments

@@ -21,8 +21,6 @@ from domain.configuration import Item
 from domain.models.profiles import Model
 from domain.thread.events import Part
 
-__all__ = ["Endpoint", "Gateway"]
-
 MAX_RESPONSE_BYTES = 128 << 20
 _MAX_FETCHED_BYTES = 16 << 20
 _MAX_ERROR_BYTES = 64 << 10

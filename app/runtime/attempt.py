@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from app.models import failures
 from app.models.breakers import Breakers
+from app.models.endpoint import Endpoint
 from app.models.failures import ModelFailure
-from app.models.gateway import Endpoint, Gateway
+from app.models.gateway import Gateway
 from app.models.reply import Reply
 from domain.configuration import Item
 from domain.models import routing

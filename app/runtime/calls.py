@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from app.log.change import Change
 from app.log.requests import Requests
 from app.log.stream import Stream
-from app.models.gateway import Endpoint, Gateway
+from app.models.endpoint import Endpoint
+from app.models.gateway import Gateway
 from app.models.queues import Ticket
 from app.runtime.attempt import Attempt
 from app.runtime.draft import Draft

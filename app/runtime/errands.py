@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from app.log.change import Change
 from app.log.requests import Requests
 from app.log.stream import Stream
-from app.models.gateway import Endpoint, Gateway
+from app.models.endpoint import Endpoint
+from app.models.gateway import Gateway
 from app.runtime.attempt import Attempt
 from app.runtime.routing import Routing
 from domain.configuration import Item

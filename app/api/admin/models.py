@@ -8,11 +8,11 @@ from msgspec import UNSET, Struct, UnsetType, defstruct, to_builtins
 
 from app.api.configuration import MASK, Resource
 from app.api.http.call import Call, needs
-from app.configuration.catalogue import parsed
 from app.models.failures import ModelFailure
 from app.models.listing import OfferedModel, offered
 from app.models.presets import PRESETS, Preset
 from app.models.probe import Check, probe
+from domain.configuration import parsed
 from domain.errors import Invalid, NotFound
 from domain.identity.permissions import Permission
 from domain.models.profiles import Model
