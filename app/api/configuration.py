@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from litestar import Router, delete, get, patch, post
 from litestar.handlers import HTTPRouteHandler
-from msgspec import UNSET, Meta, Struct, UnsetType, convert, defstruct, structs, to_builtins
+from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs, to_builtins
 
 from app.api.admin.references import check_references
 from app.api.http.call import Call, needs
@@ -64,9 +64,8 @@ class Resource(Generic[C]):
     async def update(self, call: Call, item_id: UUID, fields: dict[str, Any], version: int | None) -> Item[C]:
         return await call.node.catalogue.update(self.kind, item_id, fields, call.user.id, version)
 
-    async def remove(self, call: Call, item_id: UUID) -> None:
-        version = call.query_params.get("version")
-        await call.node.catalogue.remove(self.kind, item_id, call.user.id, convert(version, int | None, strict=False))
+    async def remove(self, call: Call, item_id: UUID, version: int | None) -> None:
+        await call.node.catalogue.remove(self.kind, item_id, call.user.id, version)
 
     async def change(self, call: Call, item_id: UUID, changes: Struct) -> Any:
         fields = settable(self.kind, to_builtins(changes))
@@ -144,7 +143,7 @@ class Resource(Generic[C]):
         @delete("/{item_id:uuid}", name=f"delete_{noun}", opt=self.writing)
         async def delete_item(request: Call, item_id: UUID, version: int | None = None) -> None:
             """With `version`, it is refused if someone changed the item since."""
-            await self.remove(request, item_id)
+            await self.remove(request, item_id, version)
 
         return [create_item, delete_item]
 

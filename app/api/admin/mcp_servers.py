@@ -47,8 +47,8 @@ class _Servers(Resource[McpServer]):
         never_listed = not call.node.mcp.toolset(item_id).version
         return await _checked(call, await super().update(call, item_id, fields, version), accept=never_listed)
 
-    async def remove(self, call: Call, item_id: UUID) -> None:
-        await super().remove(call, item_id)
+    async def remove(self, call: Call, item_id: UUID, version: int | None) -> None:
+        await super().remove(call, item_id, version)
         if (toolset := call.node.mcp.toolset(item_id)).version:
             await call.node.catalogue.remove(McpToolset, toolset.id, call.user.id)
 

@@ -60,9 +60,9 @@ class SystemAgents(Resource[Agent]):
         with _naming(after):
             return await super().update(call, item_id, fields, before.version if version is None else version)
 
-    async def remove(self, call: Call, item_id: UUID) -> None:
+    async def remove(self, call: Call, item_id: UUID, version: int | None) -> None:
         await self.find(call, item_id)
-        await super().remove(call, item_id)
+        await super().remove(call, item_id, version)
 
     async def check(self, call: Call, before: Agent | None, after: Agent) -> None:
         """Only new references are checked, so that one whose target has since gone blocks no other edit."""

@@ -64,8 +64,8 @@ class Citations(Struct):
 
 
 class _OrganisationBases(Resource[KnowledgeBase]):
-    async def remove(self, call: Call, item_id: UUID) -> None:
-        await super().remove(call, item_id)
+    async def remove(self, call: Call, item_id: UUID, version: int | None) -> None:
+        await super().remove(call, item_id, version)
         await _empty_removed(call)
 
 
