@@ -9,11 +9,11 @@ from litestar import Router, delete, get, patch, post
 from litestar.handlers import HTTPRouteHandler
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs, to_builtins
 
-from app.api.admin.references import check_references
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.configuration.catalogue import SINGLETONS
 from app.configuration.listing import list_items
+from app.configuration.references import check_references
 from domain.configuration import C, ConfigurationSaved, Item, parsed, public_fields, settable
 from domain.errors import NotFound
 from domain.events import Record
