@@ -181,6 +181,15 @@ class Resource(Generic[C]):
         return routes
 
 
+async def with_secrets(call: Call, kind: type[C], item_id: UUID) -> Item[C]:
+    """An item of a resident kind as it is now, for contacting the service that it describes."""
+    catalogue = call.node.catalogue
+    await catalogue.refresh()
+    if item := catalogue.only(kind) if kind in SINGLETONS else catalogue.all(kind).get(item_id):
+        return item
+    raise NotFound(kind.kind)
+
+
 async def as_of(call: Call, item: Item[C], version: int) -> Item[C]:
     """An earlier version of the item. A field that did not exist then has its default."""
     if version <= item.version:

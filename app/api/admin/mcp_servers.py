@@ -6,11 +6,11 @@ from uuid import UUID
 from litestar import Router, get, post
 from msgspec import Meta, Struct
 
-from app.api.configuration import Resource
+from app.api.configuration import Resource, with_secrets
 from app.api.http.call import Call, needs
 from app.tools.mcp.link import Health
 from domain.configuration import Item
-from domain.errors import Conflict, Invalid, NotFound
+from domain.errors import Conflict, Invalid
 from domain.identity.permissions import Permission
 from domain.tools.mcp_servers import McpServer
 from domain.tools.mcp_tools import MAX_TOOLS, Definition, McpToolset
@@ -62,13 +62,13 @@ async def list_mcp_commands(request: Call) -> Page[str]:
 @get("/mcp-servers/{server_id:uuid}/health", opt=_READ)
 async def get_mcp_server_health(request: Call, server_id: UUID) -> Health:
     """As the node that answers last saw it."""
-    return request.node.mcp.health(await _server(request, server_id))
+    return request.node.mcp.health(await with_secrets(request, McpServer, server_id))
 
 
 @post("/mcp-servers/{server_id:uuid}/check", opt=_WRITE, status_code=200)
 async def check_mcp_server(request: Call, server_id: UUID) -> Health:
     """Contact the server now, and record the tools that it lists."""
-    server = await _server(request, server_id)
+    server = await with_secrets(request, McpServer, server_id)
     if not server.value.enabled:
         raise Conflict("mcp_server.disabled", "The server is disabled, so it is not contacted.")
     await request.node.mcp.check(server, request.user.id)
@@ -77,14 +77,14 @@ async def check_mcp_server(request: Call, server_id: UUID) -> Health:
 
 @get("/mcp-servers/{server_id:uuid}/tools", opt=_READ)
 async def list_mcp_server_tools(request: Call, server_id: UUID) -> Page[DiscoveredTool]:
-    await _server(request, server_id)
+    await with_secrets(request, McpServer, server_id)
     return _discovered(request, server_id)
 
 
 @post("/mcp-servers/{server_id:uuid}/review", opt=_WRITE, status_code=200)
 async def review_mcp_server_tools(request: Call, server_id: UUID, data: Review) -> Page[DiscoveredTool]:
     """Accept new or changed tools, by the digests of the definitions that you read."""
-    await _server(request, server_id)
+    await with_secrets(request, McpServer, server_id)
     await request.node.mcp.review(server_id, data.digests, request.user.id)
     return _discovered(request, server_id)
 
@@ -102,16 +102,9 @@ def _discovered(call: Call, server_id: UUID) -> Page[DiscoveredTool]:
     return Page([shown(definition) for definition in toolset.found])
 
 
-async def _server(call: Call, server_id: UUID) -> Item[McpServer]:
-    await call.node.catalogue.refresh()
-    if server := call.node.catalogue.all(McpServer).get(server_id):
-        return server
-    raise NotFound("mcp_server")
-
-
 async def _checked(call: Call, saved: Item[McpServer], *, accept: bool) -> Item[McpServer]:
-    if (with_secrets := call.node.catalogue.all(McpServer).get(saved.id)) and with_secrets.value.enabled:
-        await call.node.mcp.check(with_secrets, call.user.id, accept=accept)
+    if (server := call.node.catalogue.all(McpServer).get(saved.id)) and server.value.enabled:
+        await call.node.mcp.check(server, call.user.id, accept=accept)
     return saved
 
 

@@ -6,14 +6,14 @@ from uuid import UUID
 from litestar import Router, get, post
 from msgspec import UNSET, Struct, UnsetType, defstruct, to_builtins
 
-from app.api.configuration import MASK, Resource
+from app.api.configuration import MASK, Resource, with_secrets
 from app.api.http.call import Call, needs
 from app.models.failures import ModelFailure
 from app.models.listing import OfferedModel, offered
 from app.models.presets import PRESETS, Preset
 from app.models.probe import Check, probe
 from domain.configuration import parsed
-from domain.errors import Invalid, NotFound
+from domain.errors import Invalid
 from domain.identity.permissions import Permission
 from domain.models.profiles import Model
 from projections.tables import Page
@@ -63,10 +63,7 @@ async def _profile(call: Call, trial: Struct, action: str, **defaults: str) -> M
 
 
 async def _changed(call: Call, model_id: UUID, fields: dict[str, Any]) -> Model:
-    await call.node.catalogue.refresh()
-    saved = call.node.catalogue.all(Model).get(model_id)
-    if saved is None:
-        raise NotFound(Model.kind)
+    saved = await with_secrets(call, Model, model_id)
     model = parsed(Model, to_builtins(saved.value) | fields)
     kept = frozenset(name for name in Model.secret_fields if getattr(saved.value, name) and name not in fields)
     model.check_replaces(saved.value, kept)

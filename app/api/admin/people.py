@@ -9,7 +9,7 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.params import Body, Parameter
 from msgspec import Struct, structs
 
-from app.api.configuration import Resource
+from app.api.configuration import Resource, with_secrets
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
 from app.configuration.listing import items_at
@@ -18,7 +18,7 @@ from app.identity.directory_sync import Synced
 from app.identity.roster import Wanted
 from app.identity.user_import import ImportedUsers, import_users
 from domain.configuration import Item
-from domain.errors import Invalid, NotFound
+from domain.errors import Invalid
 from domain.identity.departments import Department, subtree
 from domain.identity.permissions import BUILT_IN_ROLES, Permission, duties
 from domain.identity.providers import Directory, FeishuProvider, OidcProvider
@@ -96,10 +96,7 @@ async def sign_user_out(request: Call, user_id: UUID) -> None:
 @post("/directories/{item_id:uuid}/sync", opt=needs(Permission.SECURITY_WRITE), status_code=200)
 async def sync_directory(request: Call, item_id: UUID) -> Synced:
     """Bring the directory's accounts up to date now. This also tests the connection."""
-    node = request.node
-    await node.catalogue.refresh()
-    if not (directory := node.catalogue.all(Directory).get(item_id)):
-        raise NotFound("directory")
+    node, directory = request.node, await with_secrets(request, Directory, item_id)
     await node.audit.record(request.user.id, "directory.sync_ordered", item_id)
     return await node.identity.directory_sync.run(directory)
 

@@ -2,26 +2,24 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TypeVar
 from uuid import UUID
 
 from litestar import Router, post
 from msgspec import Struct
 
+from app.api.configuration import with_secrets
 from app.api.http.call import ADMIN, Call, needs
 from app.evidence import syslog
 from app.identity import feishu, oidc
 from app.identity.code_flow import Attempt, open_flow
 from app.models.failures import ModelFailure
-from domain.configuration import Configuration
-from domain.errors import Invalid, NotFound, Refusal
+from domain.configuration import C
+from domain.errors import Invalid, Refusal
 from domain.evidence.syslog import SyslogReceiver
 from domain.identity.permissions import Permission
 from domain.identity.providers import FeishuProvider, OidcProvider
 from domain.knowledge.bases import EmbeddingModel
 from domain.oa.settings import DOCUMENT_SYSTEM_ID, DocumentSystem
-
-C = TypeVar("C", bound=Configuration)
 
 
 class EmbeddingTrial(Struct):
@@ -67,11 +65,7 @@ async def test_document_system(request: Call) -> None:
 
 @asynccontextmanager
 async def _trying(call: Call, kind: type[C], item_id: UUID) -> AsyncIterator[C]:
-    catalogue = call.node.catalogue
-    await catalogue.refresh()
-    item = catalogue.only(kind) if kind.name_field is None else catalogue.all(kind).get(item_id)
-    if not item:
-        raise NotFound(kind.kind)
+    item = await with_secrets(call, kind, item_id)
     await call.node.audit.record(call.user.id, f"{kind.kind}.tested", item_id)
     try:
         yield item.value
