@@ -6,7 +6,7 @@ from typing import cast
 from msgspec import json
 
 from app.api.application import create_app
-from app.api.http.sse import OpenStreams
+from app.api.http.open_streams import OpenStreams
 from app.node import Node
 
 if __name__ == "__main__":

@@ -13,9 +13,9 @@ from litestar.openapi.spec import Components, SecurityScheme
 from app.api import account, admin, agents, audit, health, knowledge, names, oa, threads, usage
 from app.api.http import problems
 from app.api.http.call import Call, guard
+from app.api.http.open_streams import OpenStreams
 from app.api.http.refusals import audit_refusal
 from app.api.http.shedding import Capacity, Shedder
-from app.api.http.sse import OpenStreams
 from app.api.pages import pages_router
 from app.api.standard import agui, completions
 from app.node import Node

@@ -14,8 +14,8 @@ import structlog
 import uvicorn
 
 from app.api.application import create_app
+from app.api.http.open_streams import KEEP_ALIVE_S, OpenStreams
 from app.api.http.protocol import BoundedHttp
-from app.api.http.sse import KEEP_ALIVE_S, OpenStreams
 from app.api.http.tracing import traced
 from app.cli.listening import listen
 from app.cli.plan import Plan

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from litestar import Litestar, Request, route
 
-from app.api.http import problems, sse
+from app.api.http import open_streams, problems
 from app.api.http.shedding import Capacity, Shedder
 from app.api.http.slow_readers import SlowReaders
 from domain.errors import Unavailable
@@ -136,8 +136,8 @@ async def test_a_backlog_of_appends_sheds_changes_but_not_reads(small):
 
 
 def test_a_full_node_opens_no_more_streams():
-    streams = sse.OpenStreams()
-    streams.followers = dict.fromkeys(range(sse.MAX_STREAMS))
+    streams = open_streams.OpenStreams()
+    streams.followers = dict.fromkeys(range(open_streams.MAX_STREAMS))
     with pytest.raises(Unavailable):
         streams.check_room(None, 1)
 

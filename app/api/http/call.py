@@ -5,7 +5,7 @@ from uuid import UUID
 
 from litestar import Request
 
-from app.api.http.sse import OpenStreams
+from app.api.http.open_streams import OpenStreams
 from app.identity.bearers import Bearer
 from app.identity.gate import sign_in_required
 from app.log.origin import Origin, origin

@@ -8,7 +8,7 @@ from litestar import Response
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Send
 
-from app.api.http.sse import Streamed
+from app.api.http.streamed import Streamed
 from app.content.large_files import Spool
 from domain.errors import Conflict
 

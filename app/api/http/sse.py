@@ -2,72 +2,19 @@
 
 import asyncio
 import contextlib
-from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
 from uuid import UUID
 
-from litestar import Response
 from litestar.response.base import ASGIResponse
 from litestar.types import Receive, Send
 from msgspec import json
 
+from app.api.http.open_streams import CheckAccess, OpenStreams
 from app.database.connections import CONNECTION_ERRORS
 from app.log.follow import Follower
-from domain.errors import RateLimited, Refusal, Unavailable
+from domain.errors import Refusal
 from domain.thread.frames import QUEUE_POSITION, Frame
 
-CheckAccess = Callable[[], Awaitable[object]]
-
-KEEP_ALIVE_S = 10
-MAX_STREAMS = 20_000
 HEADERS = {"x-accel-buffering": "no"}  # or nginx would hold the frames back
-
-
-class OpenStreams:
-    """One clock serves all of a node's streams, so an idle one costs no timer."""
-
-    def __init__(self) -> None:
-        self.followers: dict[Follower, CheckAccess] = {}
-        self._by_user: Counter[UUID] = Counter()
-
-    def check_room(self, user_id: UUID, max_per_user: int) -> None:
-        """Ask before starting a run, so that a refusal has no effect."""
-        if self._by_user[user_id] >= max_per_user:
-            raise RateLimited("stream.too_many", f"You can have {max_per_user} streams open. Close one.", KEEP_ALIVE_S)
-        if len(self.followers) >= MAX_STREAMS:
-            raise Unavailable("server.overloaded", "The server has no room for another stream. Try again shortly.")
-
-    @contextlib.contextmanager
-    def holding(self, user_id: UUID, follower: Follower, check_access: CheckAccess) -> Iterator[None]:
-        self.followers[follower] = check_access
-        self._by_user[user_id] += 1
-        try:
-            with follower:
-                yield
-        finally:
-            del self.followers[follower]
-            self._by_user[user_id] -= 1
-
-    async def keep_alive(self) -> None:
-        for count, follower in enumerate(list(self.followers), 1):
-            follower.nudge()
-            if count % 100 == 0:
-                await asyncio.sleep(0.01)
-
-    async def close_refused(self) -> None:
-        """Ends the streams whose readers have lost their access."""
-        for count, (follower, check_access) in enumerate(list(self.followers.items()), 1):
-            try:
-                await check_access()
-            except (Refusal, *CONNECTION_ERRORS):
-                follower.close()
-            if count % 100 == 0:
-                await asyncio.sleep(0)
-
-    def close(self) -> None:
-        for follower in self.followers:
-            follower.close()
 
 
 class FrameStream(ASGIResponse):
@@ -92,7 +39,7 @@ class FrameStream(ASGIResponse):
         self._until_run = until_run
 
     async def send_body(self, send: Send, receive: Receive) -> None:
-        watch = asyncio.create_task(self._close_when_client_leaves(receive))
+        watch = asyncio.create_task(close_when_client_leaves(self._follower, receive))
         held = self._streams.holding(self._user_id, self._follower, self._check_access)
         last = b""
         try:
@@ -112,23 +59,11 @@ class FrameStream(ASGIResponse):
                 await send({"type": "http.response.body", "body": _encode(frames) or b":\n\n", "more_body": True})
         return b""
 
-    async def _close_when_client_leaves(self, receive: Receive) -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-        self._follower.close()
 
-
-class Streamed(Response[Any]):
-    """Lets a handler return a stream where it declares a typed response."""
-
-    __slots__ = ("_stream",)
-
-    def __init__(self, stream: ASGIResponse) -> None:
-        super().__init__(None)
-        self._stream = stream
-
-    def to_asgi_response(self, *_: Any, **__: Any) -> ASGIResponse:
-        return self._stream
+async def close_when_client_leaves(follower: Follower, receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    follower.close()
 
 
 def _encode(frames: list[Frame]) -> bytes:

@@ -11,7 +11,8 @@ from litestar.types import Receive, Send
 from msgspec import json
 
 from app.api.http.call import Call
-from app.api.http.sse import HEADERS, Streamed
+from app.api.http.sse import HEADERS, close_when_client_leaves
+from app.api.http.streamed import Streamed
 from app.database.connections import CONNECTION_ERRORS
 from app.log.follow import Follower
 from app.log.stream import Stream
@@ -31,13 +32,7 @@ async def relayed(
 
     Hanging up is these clients' only way to stop a run, so it does, unless the request was a replay.
     """
-
-    async def client_leaves() -> None:
-        while (await call.receive())["type"] != "http.disconnect":
-            pass
-        follower.close()
-
-    left = asyncio.create_task(client_leaves())
+    left = asyncio.create_task(close_when_client_leaves(follower, call.receive))
     try:
         with call.streams.holding(call.user.id, follower, call.check_access):
             async with contextlib.aclosing(follower.batches()) as batches:

@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
-from app.api.http.sse import FrameStream, Streamed
+from app.api.http.sse import FrameStream
+from app.api.http.streamed import Streamed
 from app.log.follow import Follower
 from app.log.stream import Stream
 from app.runtime.chat import Say
