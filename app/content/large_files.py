@@ -47,19 +47,19 @@ class Spool:
 
 class LargeFiles:
     def __init__(self, max_spooled_bytes: int = _MAX_SPOOLED_BYTES) -> None:
-        self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._long_turns = asyncio.Semaphore(_AT_ONCE - 1)
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._long_slots = asyncio.Semaphore(_AT_ONCE - 1)
         self._spools: WeakSet[Spool] = WeakSet()
         self._max_spooled_bytes = max_spooled_bytes
 
-    def turn(self, size: int) -> AbstractAsyncContextManager[object]:
+    def slot(self, size: int) -> AbstractAsyncContextManager[object]:
         """Hold it from before a file is loaded until it is stored. A small file waits for nothing."""
-        return self._turns if size > LARGE_BYTES else nullcontext()
+        return self._slots if size > LARGE_BYTES else nullcontext()
 
     @asynccontextmanager
-    async def long_turn(self, size: int) -> AsyncIterator[None]:
-        """For work that waits for a worker, a model or another server. It always leaves a turn for copying."""
-        async with self._long_turns if size > LARGE_BYTES else nullcontext(), self.turn(size):
+    async def long_slot(self, size: int) -> AsyncIterator[None]:
+        """For work that waits for a worker, a model or another server. It always leaves a slot for copying."""
+        async with self._long_slots if size > LARGE_BYTES else nullcontext(), self.slot(size):
             yield
 
     async def outgoing(self, size: int, load: Load) -> bytes | Spool:
@@ -67,13 +67,13 @@ class LargeFiles:
         if size <= LARGE_BYTES:
             return await load()
         with self._spool(size) as spool:
-            async with self.turn(size):
+            async with self.slot(size):
                 await asyncio.to_thread(spool.fill, await load())
         return spool
 
     async def outgoing_of_any_size(self, load: Load) -> bytes | Spool:
         """For what shows its size only once it is loaded."""
-        async with self._turns:
+        async with self._slots:
             if len(data := await load()) <= LARGE_BYTES:
                 return data
             with self._spool(len(data)) as spool:

@@ -98,7 +98,7 @@ class _Lifeline:
         self._our_end: int | None = None
 
     def attach(self) -> BinaryIO:
-        """Opens the pipe only once the call's turn has come, so that a long queue holds no descriptors."""
+        """Opens the pipe only once the call leaves the queue, so that a long queue holds no descriptors."""
         with self._lock:
             if self._is_cut:
                 raise WorkerFailed("The call was cancelled.")

@@ -44,14 +44,14 @@ class Queue:
         self.in_flight: set[Ticket] = set()
         self._started: deque[float] = deque()
         self._lines: dict[UUID, deque[Ticket]] = {}
-        """Each person's tickets. The person whose turn is next comes first."""
+        """Each person's tickets. The person who is next comes first."""
 
     @property
     def length(self) -> int:
         return sum(map(len, self._lines.values()))
 
     def waiting(self) -> Iterator[Ticket]:
-        return capacity.in_turn(self._lines.values())
+        return capacity.round_robin(self._lines.values())
 
     def join(self, user_id: UUID) -> Ticket:
         ticket, model = Ticket(self, user_id), self.model.value

@@ -35,7 +35,7 @@ class Forks(NamedTuple):
         sizes = {r.event.content.blob: r.event.content.size for r in records if isinstance(r.event, FileEvent)}
         resealed = {}
         for blob in forks.blobs_of(records):
-            async with self.large_files.turn(sizes.get(blob, 0)):
+            async with self.large_files.slot(sizes.get(blob, 0)):
                 resealed[blob] = await self.blobs.put(
                     fork.id, fork.cipher, await self.blobs.get(source.id, source.cipher, blob)
                 )

@@ -31,7 +31,7 @@ async def edit_file(
     new = context.mask.data(new)
     file, workspace = files.named(context.thread, name), context.services.workspace
     if _ending(file.name) in _OFFICE:
-        async with workspace.large_files.long_turn(file.content.size):
+        async with workspace.large_files.long_slot(file.content.size):
             data = await _bytes_of(context, file)
             data, counts = await workspace.compute("replace_text", file.name, data, {old: new})
             _check_count(counts[old], every)
@@ -67,7 +67,7 @@ async def fill_template(
         raise Invalid("file.not_a_template", "The template and save_as must both be .docx, or both be .xlsx.")
     if not (replacements or cells):
         raise Invalid("file.nothing_to_fill", "Give replacements, cells or both.")
-    async with workspace.large_files.long_turn(file.content.size):
+    async with workspace.large_files.long_slot(file.content.size):
         data = await _bytes_of(context, file)
         if replacements:
             data, counts = await workspace.compute("replace_text", file.name, data, _masked(context, replacements))

@@ -57,7 +57,7 @@ async def read_from_oa(context: Context, path: str) -> Result:
     async with context.services.oa.connected(context.thread.owner_id) as dav:
         if not (entry := await dav.entry(path)) or entry.is_folder:
             raise Invalid("oa.not_a_document", "There is no document at that path. list_oa shows what there is.")
-        async with context.services.workspace.large_files.long_turn(entry.size):
+        async with context.services.workspace.large_files.long_slot(entry.size):
             return await _kept(context, files.upload_name(name_of(path)), (await dav.read(path))[0])
 
 
@@ -92,7 +92,7 @@ async def save_to_oa(
     if approver and mode != "submit":
         raise Invalid("tool.bad_arguments", "An approver goes with the mode submit.")
     workspace, content = context.services.workspace, files.named(context.thread, name).content
-    async with workspace.large_files.long_turn(content.size), context.services.oa.connected(owner_id) as dav:
+    async with workspace.large_files.long_slot(content.size), context.services.oa.connected(owner_id) as dav:
         data = await workspace.bytes_of(context.stream, content)
         seen = None if mode == "copy" else await _digest_as_fetched(context, dav, path)
         if mode == "submit":

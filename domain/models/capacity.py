@@ -1,4 +1,4 @@
-"""Whether a model has room for another call, and whose turn it is."""
+"""Whether a model has room for another call, and who is next."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
@@ -29,6 +29,6 @@ def has_room(model: Model, here: Load, elsewhere: Load, waited_s: float) -> bool
     return True
 
 
-def in_turn(lines: Iterable[Iterable[T]]) -> Iterator[T]:
+def round_robin(lines: Iterable[Iterable[T]]) -> Iterator[T]:
     """Takes one from each person's line, round after round."""
     return (one for one in chain.from_iterable(zip_longest(*lines)) if one is not None)

@@ -68,15 +68,15 @@ def conversation_of(messages: Sequence[Said]) -> Conversation:
     """The keys leave the instructions out, since clients put the time in them."""
     instructions = "\n\n".join(said.text for said in messages if said.role == "system" and said.text.strip())
     spoken = (said for said in messages if said.role != "system" and (said.text.strip() or said.files))
-    turns = [_joined(list(group)) for _, group in groupby(spoken, lambda said: said.role)]
-    if not turns or turns[-1].role != "user":
+    joined = [_joined(list(group)) for _, group in groupby(spoken, lambda said: said.role)]
+    if not joined or joined[-1].role != "user":
         raise Invalid("message.empty", "The last message must be the user's, and not empty.")
-    _check_size([Said("system", instructions), *turns])
+    _check_size([Said("system", instructions), *joined])
     digest, keys = hashlib.sha256(), []
-    for said in turns:
+    for said in joined:
         digest.update(json.encode([said.role, said.text.strip(), said.files]))
         keys.append(digest.hexdigest())
-    return Conversation(instructions, turns[:-1], turns[-1], keys[-1], keys[-3] if len(keys) > 2 else None)
+    return Conversation(instructions, joined[:-1], joined[-1], keys[-1], keys[-3] if len(keys) > 2 else None)
 
 
 def unsupported(what: str, remedy: str) -> Invalid:

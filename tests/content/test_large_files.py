@@ -32,11 +32,11 @@ async def test_four_are_loaded_at_once_and_small_ones_do_not_wait():
         assert b"".join([piece async for piece in spool]) == DATA
 
 
-async def test_long_work_leaves_a_turn_for_downloads():
+async def test_long_work_leaves_a_slot_for_downloads():
     files, go = LargeFiles(), asyncio.Event()
 
     async def transcribe():
-        async with files.long_turn(len(DATA)):
+        async with files.long_slot(len(DATA)):
             await go.wait()
 
     uploads = asyncio.gather(*(transcribe() for _ in range(8)))

@@ -151,7 +151,7 @@ async def _find(call: Call, skill_id: UUID, allows: Rule) -> Item[Skill]:
 
 
 async def _import(call: Call, shelf: Shelf, upload: SkillUpload) -> SkillDetails:
-    async with call.node.workspace.large_files.turn(MAX_BYTES):  # what even a small zip may unpack to
+    async with call.node.workspace.large_files.slot(MAX_BYTES):  # what even a small zip may unpack to
         files = [(file.filename, await file.read()) for file in upload.files]
         skill = await call.node.skills.add(shelf, files, call.user.id)
     return await _details(call, skill)

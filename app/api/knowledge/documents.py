@@ -63,7 +63,7 @@ async def add_document(
 ) -> KnowledgeDocument:
     """Replies once the file is stored. It is indexed in the background."""
     base, documents = await _base(request, base_id, "change"), request.node.knowledge.documents
-    async with request.node.workspace.large_files.turn(data.size):
+    async with request.node.workspace.large_files.slot(data.size):
         document_id = await documents.add(base, data.file.filename, await data.file.read(), request.user.id)
     return await _one(request, document_id)
 

@@ -69,7 +69,7 @@ async def upload_file(
     """Add a file to a thread. If its name is in use, it gets a number."""
     stream, _ = await request.own_thread(thread_id)
     file, node = data.file, request.node
-    async with node.workspace.large_files.long_turn(data.size):
+    async with node.workspace.large_files.long_slot(data.size):
         event, unread = await node.uploads.add(stream, request.user, file.filename, await file.read())
     return _file(event, unread_pages=unread)
 

@@ -2,10 +2,10 @@ import { addressOf, randomKey } from '../../api/client'
 import { EVENTS, type Frame } from './frames'
 
 // HTTP/1.1 gives a browser six connections to a host for all its tabs. So only the tab that was used last keeps one
-// open. Other visible tabs catch up in short turns, and hidden ones when they are shown again.
-const TURN_MS = 300
+// open. Other visible tabs catch up in short visits, and hidden ones when they are shown again.
+const VISIT_MS = 300
 const PAUSE_MS = 700
-const MAX_SLOWDOWN = 4 // turns and pauses grow while nothing comes, since a busy server may need longer than a turn
+const MAX_SLOWDOWN = 4 // visits and pauses grow while nothing comes, since a busy server may need longer than a visit
 const GATHER_MS = 30 // frames come in bursts, and each burst is to be rendered once
 const RENEW_MS = 15_000 // also ends a connection that died unnoticed while the computer slept
 const HOLDER = 'streaming tab'
@@ -42,17 +42,17 @@ export function follow(threadId: string, frameId: string, listener: Listener): (
     source = new EventSource(addressOf(`/threads/${threadId}/stream`, { after: frameId }))
     source.onopen = () => {
       listener.connected(true)
-      takeTurn(Date.now())
+      stay(Date.now())
     }
     for (const event of EVENTS) source.addEventListener(event, hear)
   }
 
-  function takeTurn(since: number) {
+  function stay(since: number) {
     timer = window.setTimeout(() => {
       if (!holds()) giveWay()
       else if (Date.now() - since > RENEW_MS) connect()
-      else takeTurn(since)
-    }, TURN_MS * slowdown)
+      else stay(since)
+    }, VISIT_MS * slowdown)
   }
 
   function giveWay() {
