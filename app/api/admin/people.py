@@ -4,14 +4,14 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import Router, get, post
-from litestar.datastructures import UploadFile
 from litestar.handlers import HTTPRouteHandler
-from litestar.params import Body, Parameter
+from litestar.params import Parameter
 from msgspec import Struct, structs
 
 from app.api.configuration import Resource, with_secrets
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
+from app.api.http.uploads import UploadForm
 from app.configuration.listing import items_at
 from app.identity import passwords
 from app.identity.directory_sync import Synced
@@ -72,14 +72,8 @@ class _Users(Resource[User]):
 _users = _Users(User)
 
 
-class Upload(Struct):
-    file: UploadFile
-
-
 @post("/users/import", opt=needs(Permission.USER_WRITE), status_code=200)
-async def import_user_table(
-    request: Call, data: Annotated[Upload, Body(media_type="multipart/form-data")]
-) -> ImportedUsers:
+async def import_user_table(request: Call, data: UploadForm) -> ImportedUsers:
     """Make local accounts from a CSV or xlsx file. Rows with errors are reported, and the rest are made."""
     rows = await request.node.workers.run("app.identity.sheet:read_rows", await data.file.read())
     return await import_users(request.node.catalogue, rows, request.user.id)

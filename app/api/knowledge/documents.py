@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from litestar import Response, Router, delete, get, post
-from litestar.enums import RequestEncodingType
-from litestar.params import Body
 from msgspec import Struct
 
 from app.api.http import downloads
 from app.api.http.call import SIGNED_IN, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
-from app.api.threads.files import MAX_FORM_BYTES, Upload
+from app.api.http.uploads import MAX_FORM_BYTES, UploadForm
 from app.knowledge.bases import Base
 from app.log.stream import Stream
 from domain.errors import Conflict, NotFound
@@ -58,9 +56,7 @@ class IndexingProgress(Struct):
 
 
 @post("/documents", request_max_body_size=MAX_FORM_BYTES)
-async def add_document(
-    request: Call, base_id: UUID, data: Annotated[Upload, Body(media_type=RequestEncodingType.MULTI_PART)]
-) -> KnowledgeDocument:
+async def add_document(request: Call, base_id: UUID, data: UploadForm) -> KnowledgeDocument:
     """Replies once the file is stored. It is indexed in the background."""
     base, documents = await _base(request, base_id, "change"), request.node.knowledge.documents
     async with request.node.workspace.large_files.slot(data.size):

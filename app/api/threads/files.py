@@ -1,21 +1,18 @@
 """A thread's uploads and artifacts. Once stored, both have the same routes."""
 
-import os
 from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
 from litestar import Response, Router, delete, get, patch, post
-from litestar.datastructures import UploadFile
-from litestar.enums import RequestEncodingType
-from litestar.params import Body, Parameter
+from litestar.params import Parameter
 from msgspec import Struct
 
 from app.api.http import downloads
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.uploads import MAX_FORM_BYTES, UploadForm
 from app.api.threads.threads import command
-from app.content.reading import MAX_FILE_BYTES
 from app.log.stream import Stream
 from domain.errors import NotFound
 from domain.thread.events import FileEvent
@@ -25,20 +22,8 @@ from projections import file_versions, files
 from projections.tables import Page, Window
 
 FileVersion = Annotated[int | None, Parameter(ge=1, le=10**9, description="The latest by default")]
-MAX_FORM_BYTES = MAX_FILE_BYTES + (1 << 20)
 _PREVIEWED_CHARACTERS = {"text/plain": 1_000_000, "text/html": 20_000_000}
 _UTF_8_BYTES = 4
-
-
-class Upload(Struct):
-    file: UploadFile
-
-    @property
-    def size(self) -> int:
-        file = self.file.file
-        size = file.seek(0, os.SEEK_END)
-        file.seek(0)
-        return size
 
 
 class File(Struct):
@@ -63,9 +48,7 @@ class TextPart(Struct):
 
 
 @post("/threads/{thread_id:uuid}/files", request_max_body_size=MAX_FORM_BYTES)
-async def upload_file(
-    request: Call, thread_id: UUID, data: Annotated[Upload, Body(media_type=RequestEncodingType.MULTI_PART)]
-) -> File:
+async def upload_file(request: Call, thread_id: UUID, data: UploadForm) -> File:
     """Add a file to a thread. If its name is in use, it gets a number."""
     stream, _ = await request.own_thread(thread_id)
     file, node = data.file, request.node
