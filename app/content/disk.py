@@ -14,7 +14,7 @@ def write_durably(path: Path, data: bytes) -> None:
         partial.flush()
         os.fsync(partial.fileno())
         os.link(partial.name, path)  # unlike a rename, this never replaces a file
-    _sync(path.parent)
+    sync(path.parent)
 
 
 def replace_durably(path: Path, data: bytes) -> None:
@@ -30,19 +30,20 @@ def replace_durably(path: Path, data: bytes) -> None:
         os.chown(draft, old.st_uid, old.st_gid)
         draft.chmod(old.st_mode)
     draft.replace(path)
-    _sync(path.parent)
+    sync(path.parent)
+
+
+def sync(path: Path) -> None:
+    """Waits until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _make_folder(folder: Path) -> None:
     if not folder.is_dir():
         _make_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
-        _sync(folder.parent)
-
-
-def _sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        sync(folder.parent)

@@ -16,8 +16,8 @@ import jwt
 from msgspec import DecodeError, Struct, convert, json, to_builtins
 
 from app.log.keys import Keys
-from app.outbound import trust
-from domain.errors import Unauthenticated, Unavailable
+from app.outbound import body_of, trust
+from domain.errors import TooLarge, Unauthenticated, Unavailable
 from domain.identity.providers import IdentityProvider
 
 T = TypeVar("T")
@@ -86,10 +86,10 @@ class Flow:
         async with self._http.stream(method, url, **options) as response:
             if not response.is_success and response.status_code != despite:
                 raise refused(f"{response.url.path} answered {response.status_code}")
-            body = bytearray()
-            async for block in response.aiter_bytes():
-                if len(body := body + block) > _MAX_REPLY_BYTES:
-                    raise refused(f"{response.url.path} answered with too much")
+            try:
+                body = await body_of(response, _MAX_REPLY_BYTES)
+            except TooLarge:
+                raise refused(f"{response.url.path} answered with too much") from None
         return json.decode(body, type=shape)
 
 

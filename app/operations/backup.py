@@ -6,7 +6,6 @@ erased since. The backup lists those erasures, and a restore applies them.
 """
 
 import asyncio
-import os
 import shutil
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -15,7 +14,7 @@ from uuid import UUID
 
 from app.content.blob_store import open_blob_store
 from app.content.blobs import SHARDS, Blobs
-from app.content.disk import write_durably
+from app.content.disk import sync, write_durably
 from app.database.connections import UNHURRIED, connect, open_pool
 from app.database.migrate import format_of
 from app.environment import Environment
@@ -113,7 +112,5 @@ async def _write(
 
 def _finish(target: BackupSet, manifest: Manifest) -> None:
     for path in (*target.path.glob("tables/*"), *target.path.glob("checkpoints/*"), *target.path.iterdir()):
-        descriptor = os.open(path, os.O_RDONLY)
-        os.fsync(descriptor)
-        os.close(descriptor)
+        sync(path)
     target.finish(manifest)

@@ -8,7 +8,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType, to_builtins
 
 from app.api.configuration import Resource
 from app.api.http.call import SIGNED_IN, USER, Call, needs
-from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
 from app.knowledge.bases import Base
 from app.knowledge.search import MAX_RESULTS, Found
 from domain.configuration import Name
@@ -75,9 +75,8 @@ async def list_readable_knowledge_bases(
 ) -> Page[ShownBase]:
     """Those that the caller may search, their own first."""
     await request.node.catalogue.refresh()
-    bases, start = list(request.node.knowledge.bases.readable(request.user).values()), window(limit, cursor).after
-    end = start + limit
-    return Page([_shown(base) for base in bases[start:end]], str(end) if end < len(bases) else None)
+    bases = request.node.knowledge.bases.readable(request.user)
+    return sliced(list(bases.values()), window(limit, cursor)).map(_shown)
 
 
 @post("/knowledge-bases", opt=_CREATOR)

@@ -14,6 +14,9 @@ from domain.errors import Invalid
 MAX_UNPACKED_BYTES = 200 << 20
 MAX_PARTS = 10_000
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+REFERENCE = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
+"""Holds a second copy of its sibling, for older programs."""
 
 Element: TypeAlias = etree._Element
 

@@ -8,10 +8,9 @@ from lxml import etree
 
 from app.content.writing.address import Area, Place
 from app.content.writing.excel.values import check_fits_cell, value_of
-from app.content.writing.package import SPACE, Element, Package, remove
+from app.content.writing.package import REFERENCE, SPACE, Element, Package, remove
 
 S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-_REFERENCE = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _BEFORE_CALCULATION = [f"{S}{tag}" for tag in ("sheets", "functionGroups", "externalReferences", "definedNames")]
 _BUILT_IN_FORMATS = {"0": "General", "49": "@"}
 
@@ -43,7 +42,7 @@ class Book:
                 list(map(package.edit, package.related(part, "table").values())),
             )
             for entry in self.root.iter(f"{S}sheet")
-            if (part := parts.get(entry.get(_REFERENCE, "")))
+            if (part := parts.get(entry.get(REFERENCE, "")))
         ]
         self._formats: dict[str, str | None] = {}
         for styles in map(package.read, package.related(self.part, "styles").values()):

@@ -6,12 +6,11 @@ from collections import Counter
 from app.content.writing.address import Place
 from app.content.writing.excel.book import Book, S, Sheet, get_text, set_text
 from app.content.writing.excel.values import check_fits_cell
-from app.content.writing.package import Element, Package
+from app.content.writing.package import FALLBACK, Element, Package
 from app.content.writing.replacer import Replacer
 from domain.errors import Invalid
 
 _A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MARGIN_CODE = re.compile(r'(&(?:"[^"]*"|K\w{6}|[0-9]+|.))')
 _FORMULAS = [f"{S}{tag}" for tag in ("f", "calculatedColumnFormula", "totalsRowFormula", "definedName")]
 
@@ -63,7 +62,7 @@ def _replace_in_string(string: Element, replacer: Replacer, uses: int) -> None:
 
 def _replace_in_shapes(drawing: Element, replacer: Replacer) -> None:
     for paragraph in drawing.iter(f"{_A}p"):
-        nodes, is_copy = list(paragraph.iter(f"{_A}t")), next(paragraph.iterancestors(_FALLBACK), None) is not None
+        nodes, is_copy = list(paragraph.iter(f"{_A}t")), next(paragraph.iterancestors(FALLBACK), None) is not None
         after = replacer.apply([node.text or "" for node in nodes], weight=0 if is_copy else 1)
         for node, new in zip(nodes, after, strict=True):
             node.text = new

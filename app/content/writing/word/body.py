@@ -8,7 +8,7 @@ from itertools import groupby
 from markdown_it.token import Token
 
 from app.content.writing import markdown
-from app.content.writing.package import Element
+from app.content.writing.package import REFERENCE, Element
 from app.content.writing.text import width
 from app.content.writing.word.layout import Layout
 from app.content.writing.word.markup import paragraph, run, shading, w
@@ -18,7 +18,6 @@ from domain.errors import Invalid
 MAX_COLUMNS = 63  # Word's own limit
 
 _SHORT_ROW = 120
-_REFERENCE = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _MARKS = {"strong": "b", "em": "i", "s": "strike"}
 _WEB_ADDRESS = re.compile(r"https?://[^/]|mailto:", re.IGNORECASE)
 _CHINESE = re.compile(r"[\u3400-\u9fff]")
@@ -100,7 +99,7 @@ class Body:
                 target = str(token.attrs["href"])
                 if _WEB_ADDRESS.match(target):
                     runs.append(link := w("hyperlink"))
-                    link.set(_REFERENCE, self._link_id(target))
+                    link.set(REFERENCE, self._link_id(target))
                 elif token.markup != "autolink" and target[:1] not in "#":  # a file or a share is never one click away
                     unlinked = f" ({markdown.readable(target)})"
             elif token.type == "link_close":

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from copy import deepcopy
 
 from app.content.writing.address import Place, bad_cell, merged_into, split_address
-from app.content.writing.package import Element, Package, remove
+from app.content.writing.package import FALLBACK, Element, Package, remove
 from app.content.writing.replacer import Replacer
 from app.content.writing.word.markup import W, text_nodes, w
 
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _REVISIONS = [f"{W}{tag}" for tag in ("ins", "del", "moveFrom", "moveTo", "rPrChange")]
 
@@ -21,7 +20,7 @@ def replace(package: Package, replacer: Replacer) -> None:
             nodes = list(_text_nodes(paragraph))
             before = [_CHARACTERS.get(str(node.tag), node.text or "") for node in nodes]
             # A text box is stored twice, the second time for older programs.
-            after = replacer.apply(before, weight=0 if _inside(paragraph, _FALLBACK) is not None else 1)
+            after = replacer.apply(before, weight=0 if _inside(paragraph, FALLBACK) is not None else 1)
             for node, old, new in zip(nodes, before, after, strict=True):
                 if new != old:
                     _rewrite(node, new)
@@ -29,7 +28,7 @@ def replace(package: Package, replacer: Replacer) -> None:
 
 def fill(package: Package, cells: dict[str, str]) -> None:
     root = package.edit(package.main_part(f"{W}document"))
-    tables = [table for table in root.iter(f"{W}tbl") if _inside(table, f"{W}tbl", _FALLBACK) is None]
+    tables = [table for table in root.iter(f"{W}tbl") if _inside(table, f"{W}tbl", FALLBACK) is None]
     for address, text in cells.items():
         name, place = split_address(address)
         numbered = re.fullmatch(r"table *([0-9]{1,6})", name.strip(), re.IGNORECASE)
