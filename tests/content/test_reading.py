@@ -20,9 +20,9 @@ CSV = '编号,姓名,备注\n007,张三,"出差, 北京"\n008,李四,"两\n行"\
 
 @pytest.fixture
 async def reader():
-    reader = Reader(Workers())
-    yield reader
-    await reader.close()
+    workers = Workers()
+    yield Reader(workers)
+    await workers.close()
 
 
 def opened(picture):

@@ -41,9 +41,9 @@ Merged: B2:B3
 
 @pytest.fixture
 async def reader():
-    reader = Reader(Workers())
-    yield reader
-    await reader.close()
+    workers = Workers()
+    yield Reader(workers)
+    await workers.close()
 
 
 @pytest.fixture(scope="module")

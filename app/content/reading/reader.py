@@ -32,9 +32,6 @@ class Reader:
             raise refusals.damaged() from None
         return document
 
-    async def close(self) -> None:
-        await self._workers.close()
-
 
 def check_size(data: bytes) -> None:
     if not data:
