@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from app.content.blob_store import open_blob_store
 from app.content.blobs import Blobs
+from app.content.reading import libreoffice
 from app.database.connections import count_nodes, open_pool
 from app.database.migrate import FORMAT, format_of
 from app.database.private_postgres import OLDEST_VERSION
@@ -101,7 +102,7 @@ def _data_folder(environment: Environment) -> Iterator[Finding]:
         yield Finding("warning", subject, f"{folder} has only {free >> 20:,} MB free. Make room.")
     else:
         yield Finding("ok", subject, f"{folder} has {free >> 30:,} GB free.")
-    if not shutil.which("soffice"):
+    if not libreoffice.find_program():
         yield Finding("warning", "programs", "Old Office formats cannot be read. Install LibreOffice.")
 
 

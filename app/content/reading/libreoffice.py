@@ -17,9 +17,13 @@ _SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 </oor:items>"""
 
 
+def find_program() -> str | None:
+    return shutil.which("soffice") or shutil.which("/Applications/LibreOffice.app/Contents/MacOS/soffice")
+
+
 def convert(data: bytes, source: str, target: str) -> bytes:
     """`source` and `target` are file suffixes."""
-    program = shutil.which("soffice") or shutil.which("/Applications/LibreOffice.app/Contents/MacOS/soffice")
+    program = find_program()
     if program is None:
         raise Invalid(
             "file.needs_libreoffice",
