@@ -111,7 +111,7 @@ async def list_model_health(request: Call) -> Page[ModelHealth]:
         items.append(
             ModelHealth(*about, breaker.state(time.monotonic()), breaker.faults, len(queue.in_flight), queue.length)
         )
-    return Page(items, None)
+    return Page(items)
 
 
 @get("/usage", opt=USER)

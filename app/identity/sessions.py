@@ -133,8 +133,9 @@ class Sessions:
             except BaseException:
                 self._stale = True
                 raise
-            for session_id, expires_at, self._known_until in rows:
+            for session_id, expires_at, ended_at in rows:
                 self._ended[session_id] = expires_at.timestamp()
+                self._known_until = ended_at
 
     def _signed(self, claim: str) -> str:
         return f"{claim}.{self._log.keys.digest('refresh token', claim.encode()).hex()}"

@@ -144,12 +144,13 @@ def _said(message: ChatMessage) -> c.Said:
 
 
 def _file(part: ChatPart) -> c.InlineFile:
-    if not (url := part.image_url.url if part.image_url else part.file and part.file.file_data) and not part.file:
+    url = part.image_url.url if part.image_url else part.file.file_data if part.file else ""
+    if not (url or part.file):
         raise c.unsupported("this type of content", "Send `text`, `image_url` or `file`.")
     name = part.file.filename if part.file else ""
     if name and url and ":" not in url:  # base64 alone, as the `openai` package describes it
         return c.InlineFile(name, url)
-    head, marker, data = (url or "").partition(";base64,")
+    head, marker, data = url.partition(";base64,")
     if not (marker and head.startswith("data:")):
         raise c.address_unsupported()
     return c.inline_file(name, head.removeprefix("data:"), data)

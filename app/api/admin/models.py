@@ -29,7 +29,7 @@ class Verdict(Struct):
 
 @get("/presets")
 async def list_model_presets() -> Page[Preset]:
-    return Page(list(PRESETS), None)
+    return Page(list(PRESETS))
 
 
 @post("/offered", status_code=200)
@@ -37,7 +37,7 @@ async def list_offered_models(request: Call, data: ModelTrial) -> Page[OfferedMo
     """Ask a profile's server for its models. With `id`, the fields change that saved profile, for this call only."""
     model = await _profile(request, data, "model.listed", model="any")
     try:
-        return Page(await offered(request.node.gateway, model), None)
+        return Page(await offered(request.node.gateway, model))
     except ModelFailure as failure:
         raise Invalid(failure.code, failure.message) from None
 

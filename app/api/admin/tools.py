@@ -71,13 +71,24 @@ async def update_tool(request: Call, name: str, data: ToolChanges) -> ListedTool
 
 
 def _listed(call: Call, tool: Tool) -> ListedTool:
-    policy = call.node.tools.policy(tool)
-    approval: Literal["always", "never"] = "always" if call.node.tools.needs_approval(tool) else "never"
-    about = tool.name, *tool.titles, tool.spec.description, tool.category, tool.risk
-    saved = call.node.tools.saved_policy(tool.name)
-    policy_id, version = (saved.id, saved.version) if saved else (None, 0)
-    rules = policy.enabled, approval, policy.timeout_ms or DEFAULT_TIMEOUT_MS, policy.department_ids
-    return ListedTool(*about, *rules, tool.outside, policy.read_only, policy.approver_role, policy_id, version)
+    tools = call.node.tools
+    policy, saved = tools.policy(tool), tools.saved_policy(tool.name)
+    return ListedTool(
+        tool.name,
+        *tool.titles,
+        description=tool.spec.description,
+        category=tool.category,
+        risk=tool.risk,
+        enabled=policy.enabled,
+        approval="always" if tools.needs_approval(tool) else "never",
+        timeout_ms=policy.timeout_ms or DEFAULT_TIMEOUT_MS,
+        department_ids=policy.department_ids,
+        outside=tool.outside,
+        read_only=policy.read_only,
+        approver_role=policy.approver_role,
+        policy_id=saved.id if saved else None,
+        version=saved.version if saved else 0,
+    )
 
 
 router = Router(

@@ -38,11 +38,11 @@ async def export_configuration(request: Call, kind: list[str] | None = None) -> 
     """The items of the given kinds. By default: all kinds that the caller may read and that nodes keep in memory."""
     node = request.node
     readable = [
-        name for name, one in node.catalogue.kinds.items() if one.resident and _to_manage(one)[0] in request.permissions
+        name for name, one in node.catalogue.kinds.items() if one.resident and _to_read(one) in request.permissions
     ]
     entries = []
     for one in [_kind(request, name) for name in dict.fromkeys(kind or readable)]:
-        require(_to_manage(one)[0], request.permissions)
+        require(_to_read(one), request.permissions)
         items = every_item(node.log, node.views, one)
         entries += [_entry(item) async for item in items if item.value.portable]
     await node.audit.record(request.user.id, "configuration.exported", None, kinds=" ".join(kind or readable))
@@ -66,7 +66,7 @@ def _entry(item: Item[Configuration]) -> Entry:
 
 async def _edit(call: Call, entry: Entry) -> Edit:
     kind = _kind(call, entry.kind)
-    require(_to_manage(kind)[1], call.permissions)
+    require(_to_write(kind), call.permissions)
     reserved = entry.id == AUTHORITY_ID or entry.id in SINGLETONS.values()
     if SINGLETONS.get(kind) != entry.id and (reserved or kind in SINGLETONS):
         raise Invalid("import.invalid", f"A {entry.kind} cannot have the id {entry.id}.")
@@ -97,8 +97,14 @@ def _kind(call: Call, name: str) -> type[Configuration]:
     return call.node.catalogue.kinds[name]
 
 
-def _to_manage(kind: type[Configuration]) -> tuple[Permission, Permission]:
-    return to_manage(kind.area or kind.kind)
+def _to_read(kind: type[Configuration]) -> Permission:
+    reading, _ = to_manage(kind.area or kind.kind)
+    return reading
+
+
+def _to_write(kind: type[Configuration]) -> Permission:
+    _, writing = to_manage(kind.area or kind.kind)
+    return writing
 
 
 router = Router("/configuration", route_handlers=[export_configuration, import_configuration])

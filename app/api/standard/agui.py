@@ -32,9 +32,9 @@ async def run_agent(request: Call, agent: str, data: RunAgentInput) -> Response[
     has_news = data.prompt and not (stream.state and data.prompt.key in stream.state.sends)
     if has_news and any(entry.status == "resolved" for entry in data.resume or ()):
         raise Invalid("request.invalid", "A new message cancels the interrupts. Resolve them in a run of their own.")
-    follower, started_it = (
-        await _resume(request, stream, data.resume) if data.resume and not has_news else (None, False)
-    )
+    follower, started_it = None, False
+    if data.resume and not has_news:
+        follower, started_it = await _resume(request, stream, data.resume)
     if follower is None and (data.prompt or not data.resume):
         follower, started_it = await _send(request, stream, agent_id, data)
 

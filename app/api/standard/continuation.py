@@ -42,9 +42,6 @@ async def _ends_in(stream: Stream[Thread], run_version: int, reply: str) -> bool
     records = [record async for page in stream.log.read(stream.id, run_version, stream.head.version) for record in page]
     completion.deltas(frames_after(Place(run_version), records))
     shown = completion.message["content"].strip()
-    # A client that hung up missed the last words.
-    return (
-        shown.startswith(reply.strip())
-        if completion.outcome.exit_reason is ExitReason.CANCELLED
-        else shown == reply.strip()
-    )
+    if completion.outcome.exit_reason is ExitReason.CANCELLED:  # a client that hung up missed the last words
+        return shown.startswith(reply.strip())
+    return shown == reply.strip()

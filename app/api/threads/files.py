@@ -131,15 +131,14 @@ async def _find(call: Call, noun: str, file_id: UUID, version: int | None = None
     row = await files.find(pool, file_id)
     stream = await call.own_thread_of(noun, row["thread_id"] if row else None)
     assert row
-    found = (
-        (await file_versions.of_file(pool, file_id, Window(1, version - 1))).items
-        if version
-        else [{"event": row["last_event"]}]
-    )
-    for stored in (await call.node.log.pick((stream.id, one["event"]) for one in found)).values():
-        assert isinstance(stored.record.event, FileEvent)
-        return stream, stored.record.event
-    raise NotFound("version")
+    event_version = row["last_event"]
+    if version:
+        if not (found := (await file_versions.of_file(pool, file_id, Window(1, version - 1))).items):
+            raise NotFound("version")
+        event_version = found[0]["event"]
+    [event] = await call.node.log.events([(stream.id, event_version)])
+    assert isinstance(event, FileEvent)
+    return stream, event
 
 
 async def _of_thread(call: Call, thread_id: UUID, wanted: Window, *, uploaded: bool, archived: bool) -> Page[File]:

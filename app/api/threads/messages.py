@@ -104,7 +104,8 @@ async def _find(call: Call, thread_id: UUID, message_id: UUID, kind: type = obje
     version = await transcript.version_of(await call.node.views.settled(), thread_id, message_id)
     if version is None:
         raise NotFound("message")
-    if not isinstance((await call.node.log.pick([(thread_id, version)]))[thread_id, version].record.event, kind):
+    [event] = await call.node.log.events([(thread_id, version)])
+    if not isinstance(event, kind):
         raise Invalid("message.wrong_role", "Only your own message can be edited, and only a reply can be rated.")
     return stream, version
 

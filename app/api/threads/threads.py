@@ -111,18 +111,12 @@ async def list_threads(
             favourite=favourite,
             archived=archived,
         )
-    titles = await node.log.pick((row["id"], row["title_version"]) for row in page.items)
-
-    def title(thread_id: UUID, version: int) -> str:
-        event = titles[thread_id, version].record.event
+    titled = await node.log.events((row["id"], row["title_version"]) for row in page.items)
+    listed = []
+    for row, event in zip(page.items, titled, strict=True):
         assert isinstance(event, ThreadCreated | ThreadRenamed)
-        return event.title
-
-    return page.map(
-        lambda row: shaped(
-            ListedThread, row, title=title(row["id"], row["title_version"]), snippet=snippets.get(row["id"])
-        )
-    )
+        listed.append(shaped(ListedThread, row, title=event.title, snippet=snippets.get(row["id"])))
+    return Page(listed, page.next)
 
 
 @get("/threads/{thread_id:uuid}")
