@@ -21,6 +21,7 @@ from app.cli.listening import listen
 from app.cli.plan import Plan
 from app.cli.starting import started
 from app.database.connections import CONNECTION_ERRORS
+from app.jobs import Jobs
 from app.logs import configure_logs
 from app.node import Node
 from app.operations import metrics
@@ -108,7 +109,7 @@ async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None
         if plan.announced_url:
             _greet(node, plan.announced_url, needs_setup)
         node.mcp.commands = plan.mcp_commands
-        node.start_serving()
+        Jobs(node).start()
         node.tasks.every(KEEP_ALIVE_S, streams.keep_alive)
         node.tasks.every(1, streams.close_refused)
         node.tasks.every(0, lambda: metrics.sample(len(node.runner.driving), len(streams.followers)))

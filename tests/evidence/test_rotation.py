@@ -5,6 +5,7 @@ import pytest
 
 from app.cli.master_key import take_step
 from app.errors import SetupError
+from app.jobs import Jobs
 from app.log.keys import MasterKey
 from app.log.rotation import Rotation
 from app.node import open_node
@@ -22,7 +23,7 @@ async def titles(environment, streams):
 async def test_the_key_is_replaced_under_a_busy_node_and_nothing_else_changes(
     node, environment, database, capsys, tmp_path
 ):
-    node.start_serving()
+    Jobs(node).start()
     streams, digest = [await new_thread(node, title="机密")], node.log.keys.digest("test", b"x")
     (old_file := tmp_path / "old.key").write_bytes(environment.master_key_file.read_bytes())
 
