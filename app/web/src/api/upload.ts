@@ -4,6 +4,12 @@ import type { PathOf, Reply } from './types'
 
 const MAX_FILE_BYTES = 100 << 20
 
+export function formOf(field: string, ...files: File[]): FormData {
+  const form = new FormData()
+  for (const file of files) form.append(field, file)
+  return form
+}
+
 /** Sends one file, and tells what share of it has gone, which `fetch` cannot. */
 export async function upload<Path extends PathOf<'post'>>(
   path: Path,
@@ -13,8 +19,6 @@ export async function upload<Path extends PathOf<'post'>>(
 ): Promise<Reply<'post', Path>> {
   // The server hangs up on a larger one, which a browser reports as a broken network.
   if (file.size > MAX_FILE_BYTES) throw new Problem('file.too_large', 'A file may have at most 100 MB.')
-  const form = new FormData()
-  form.append('file', file)
   return signedIn(
     () =>
       new Promise((resolve, reject) => {
@@ -30,7 +34,7 @@ export async function upload<Path extends PathOf<'post'>>(
           else reject(new Problem(response.code, response.detail, status))
         }
         signal?.addEventListener('abort', () => request.abort())
-        request.send(form)
+        request.send(formOf('file', file))
       }),
   )
 }

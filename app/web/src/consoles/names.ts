@@ -14,7 +14,7 @@ const waiting: string[] = []
 const tools = shallowRef<ToolTitle[]>([])
 let toolsAsked = false
 
-export const auditing = () => router.currentRoute.value.meta.area?.name === 'audit'
+const auditing = () => router.currentRoute.value.meta.area?.name === 'audit'
 const namesPath = () => (auditing() ? '/audit/names' : '/admin/names')
 
 /** Reactive. What one rendering asks for is fetched together. Until then, or if it has no name, an id is shortened. */

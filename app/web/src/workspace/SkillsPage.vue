@@ -5,6 +5,7 @@ import { ref } from 'vue'
 import { addressOf, api } from '../api/client'
 import { useAction, useLoaded } from '../api/loading'
 import type { Schema } from '../api/types'
+import { formOf } from '../api/upload'
 import { may } from '../auth/session'
 import EmptyState from '../components/EmptyState.vue'
 import FilePicker from '../components/FilePicker.vue'
@@ -20,11 +21,7 @@ type Skill = Schema<'ListedSkill'>
 const skills = useLoaded(() => api.all('/skills'))
 const shown = ref<Schema<'SkillDetails'>>()
 
-const add = useAction(async (files: File[]) => {
-  const form = new FormData()
-  for (const file of files) form.append('files', file)
-  await api.post('/skills', form).then(skills.reload)
-})
+const add = useAction((files: File[]) => api.post('/skills', formOf('files', ...files)).then(skills.reload))
 const show = useAction(async ({ id }: Skill) => (shown.value = await api.get(`/skills/${id}`)))
 const toggle = useAction(({ id, enabled }: Skill) =>
   api.patch(`/skills/${id}`, { enabled: !enabled }).then(skills.reload),

@@ -2,13 +2,13 @@
 import { ref } from 'vue'
 import { request, withQuery } from '../../api/client'
 import type { Schema } from '../../api/types'
+import { formOf } from '../../api/upload'
 import { may } from '../../auth/session'
 import ReferencePicker from '../../consoles/ReferencePicker.vue'
 import { itemsOf } from '../../consoles/references'
 import { announce } from '../../report'
 import { t } from '../wording'
 import FileButton from './FileButton.vue'
-import { formOf } from './upload'
 
 const emit = defineEmits<{ changed: [] }>()
 const departments = itemsOf('department')

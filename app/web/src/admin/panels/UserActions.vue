@@ -4,6 +4,7 @@ import { ref } from 'vue'
 import { api } from '../../api/client'
 import { Problem } from '../../api/problem'
 import type { Schema } from '../../api/types'
+import { formOf } from '../../api/upload'
 import { may } from '../../auth/session'
 import DataTable from '../../consoles/DataTable.vue'
 import ReferencePicker from '../../consoles/ReferencePicker.vue'
@@ -11,7 +12,6 @@ import { itemsOf } from '../../consoles/references'
 import { explain } from '../../wording'
 import { t } from '../wording'
 import FileButton from './FileButton.vue'
-import { formOf } from './upload'
 
 const emit = defineEmits<{ changed: [] }>()
 const users = itemsOf('user')
