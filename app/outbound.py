@@ -32,5 +32,9 @@ async def body_of(response: httpx.Response, max_bytes: int) -> bytes:
 @lru_cache(16)
 def trust(ca_certificate: str | None) -> ssl.SSLContext:
     """Trusts these authorities, or else the machine's. It blocks, and raises `ssl.SSLError` if they are unreadable."""
-    # `ssl` takes only ASCII, and the comments around a certificate may be in any language.
-    return ssl.create_default_context(cadata=ca_certificate and ca_certificate.encode("ascii", "ignore").decode())
+    return ssl.create_default_context(cadata=as_cadata(ca_certificate))
+
+
+def as_cadata(ca_certificate: str | None) -> str | None:
+    """`ssl` takes only ASCII, and the comments around a certificate may be in any language."""
+    return ca_certificate and ca_certificate.encode("ascii", "ignore").decode()

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from app.outbound import as_cadata
 from domain.errors import Unavailable
 from domain.identity.providers import Directory, Person
 
@@ -103,9 +104,8 @@ def _opened(directory: Directory) -> Iterator[_Reader]:
     assert url.hostname
     if not directory.bind_password:
         raise _failed("bind_password is not set")
-    pem = directory.ca_certificate and directory.ca_certificate.encode("ascii", "ignore").decode()
     # By default ldap3 checks no certificate, follows referrals with the credentials, and waits for ever.
-    tls = ldap3.Tls(validate=ssl.CERT_REQUIRED, ca_certs_data=pem, sni=url.hostname)
+    tls = ldap3.Tls(validate=ssl.CERT_REQUIRED, ca_certs_data=as_cadata(directory.ca_certificate), sni=url.hostname)
     server = ldap3.Server(
         url.hostname, url.port, use_ssl=url.scheme == "ldaps", get_info=ldap3.NONE, tls=tls, connect_timeout=_TIMEOUT_S
     )

@@ -17,6 +17,7 @@ from app.models.failures import ModelFailure
 from app.models.framing import WholeBody
 from app.models.reply import Reply
 from app.models.sendable import ORIGIN
+from app.outbound import trust
 from domain.configuration import Item
 from domain.models.profiles import Model
 from domain.thread.events import Part
@@ -98,12 +99,11 @@ class Gateway:
     def _transport(self, model: Model) -> AiohttpTransport:
         authorities = model.ca_certificate
         if authorities not in self._transports:
-            assert authorities
             try:
-                trust = ssl.create_default_context(cadata=authorities.encode("ascii", "ignore").decode())
+                context = trust(authorities)
             except ssl.SSLError:
                 raise ModelFailure("model.untrusted", "The profile's CA certificate cannot be read.") from None
-            self._transports[authorities] = AiohttpTransport(verify=trust, limits=_LIMITS)
+            self._transports[authorities] = AiohttpTransport(verify=context, limits=_LIMITS)
         return self._transports[authorities]
 
 

@@ -43,7 +43,8 @@ def _starting_with(first, receive):
 
 
 class Office:
-    def __init__(self):
+    def __init__(self, certificate_file=None):
+        self.certificate_file = certificate_file
         self.tools = {"pay": "Pays an invoice."}
         self.calls = []
         self.answering = True
@@ -59,12 +60,18 @@ class Office:
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}/mcp"
+        return f"{'https' if self.certificate_file else 'http'}://127.0.0.1:{self.port}/mcp"
 
     def start(self):
         listener = socket.create_server(("127.0.0.1", self.port))
         self.port = listener.getsockname()[1]
-        config = uvicorn.Config(self._application(), interface="asgi3", log_config=None, timeout_graceful_shutdown=0)
+        config = uvicorn.Config(
+            self._application(),
+            interface="asgi3",
+            log_config=None,
+            timeout_graceful_shutdown=0,
+            ssl_certfile=self.certificate_file,
+        )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=asyncio.run, args=[self._server.serve([listener])], daemon=True)
         self._thread.start()

@@ -1,9 +1,12 @@
 import json
 import re
+from contextlib import closing
 
 import pytest
 
+from tests.mcp.office import Office
 from tests.support.model import use
+from tests.support.tls import self_signed
 from tests.support.waiting import eventually
 
 
@@ -31,6 +34,15 @@ def test_the_tools_of_a_server_that_was_down_when_added_wait_for_review(new_desk
     desk.admin.ok("POST", f"{desk.path}/check")
     desk.admin.ok("PATCH", desk.path, json={"approval": "never"})
     assert (desk.tools["pay"]["status"], desk.offered()) == ("new", [])
+
+
+def test_a_private_authority_is_trusted_whatever_language_its_comments_are_in(new_desk, tmp_path):
+    _, authority = self_signed(tmp_path / "key")
+    with closing(Office(tmp_path / "key")) as office:
+        desk = new_desk(url=office.url)
+        assert "not trusted" in desk.admin.ok("GET", f"{desk.path}/health")["error"]
+        desk.admin.ok("PATCH", desk.path, json={"ca_certificate": "# 内部根证书\n" + authority})
+        assert desk.admin.ok("GET", f"{desk.path}/health")["status"] == "up"
 
 
 def test_correcting_a_wrong_address_is_like_adding_the_server(new_desk, office):

@@ -16,6 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import MCPError, SessionNotFoundError
 from msgspec import json
 
+from app.outbound import trust
 from app.tasks import Tasks
 from app.tools.mcp import bodies, content
 from app.tools.mcp.bodies import MAX_MESSAGE_BYTES
@@ -149,10 +150,9 @@ class Connection:
             )
 
     def _http_client(self) -> httpx2.AsyncClient:
-        authorities = self.server.ca_certificate
         return httpx2.AsyncClient(
             headers=bodies.UNCOMPRESSED | self._headers,
-            verify=ssl.create_default_context(cadata=authorities) if authorities else True,
+            verify=trust(self.server.ca_certificate),
             timeout=httpx2.Timeout(None, connect=LIST_TIMEOUT_S),
             limits=httpx2.Limits(max_connections=None),
             trust_env=False,
