@@ -62,12 +62,12 @@ class LargeFiles:
         async with self._long_slots if size > LARGE_BYTES else nullcontext(), self.slot(size):
             yield
 
-    async def outgoing(self, size: int, load: Load) -> bytes | Spool:
-        """`size` is that of what `load` gives, or near it."""
+    async def outgoing(self, size: int, load: Load, *, long: bool = False) -> bytes | Spool:
+        """`size` is that of what `load` gives, or near it. With `long`, loading takes a long slot."""
         if size <= LARGE_BYTES:
             return await load()
         with self._spool(size) as spool:
-            async with self.slot(size):
+            async with self.long_slot(size) if long else self.slot(size):
                 await asyncio.to_thread(spool.fill, await load())
         return spool
 

@@ -1,11 +1,14 @@
 import asyncio
 import os
+from contextlib import AsyncExitStack
 
 import pytest
 
 from app.api.http import downloads
+from app.api.threads.export import exported
 from app.content.large_files import LARGE_BYTES, LargeFiles
 from domain.errors import Unavailable
+from tests.support.nodes import new_thread
 from tests.support.waiting import soon
 
 DATA = os.urandom(LARGE_BYTES + 1)
@@ -54,6 +57,18 @@ async def test_a_download_that_is_cut_off_gives_its_room_back():
     with pytest.raises(TimeoutError):
         await asyncio.wait_for(response.send_body(lambda _: asyncio.Event().wait(), None), 0.01)
     await files.outgoing(len(DATA), load)
+
+
+async def test_the_export_of_a_large_thread_waits_for_a_slot_and_that_of_a_small_one_does_not(node):
+    small, large = await new_thread(node), await new_thread(node, title=DATA.hex())
+    async with AsyncExitStack() as slots:
+        for _ in range(4):
+            await slots.enter_async_context(node.workspace.large_files.slot(len(DATA)))
+        waiting = asyncio.create_task(exported(node, large, "大", "md"))
+        for _ in range(3):
+            assert await exported(node, small, "小", "md") == "# 小\n".encode()
+        assert not waiting.done()
+    assert [piece async for piece in await waiting] == ["# 大\n".encode()]
 
 
 def test_a_large_file_is_downloaded_previewed_and_forked_whole(user, thread):

@@ -1,4 +1,4 @@
-"""A thread's messages: reading, rating and exporting them, and going on differently from one."""
+"""A thread's messages: reading and rating them, and going on differently from one."""
 
 from typing import Annotated, Literal
 from uuid import UUID
@@ -6,7 +6,6 @@ from uuid import UUID
 from litestar import Response, Router, get, post, put
 from msgspec import Meta, Struct
 
-from app.api.http import downloads
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
 from app.api.threads.runs import AcceptedRun, FileIds, start_run
@@ -17,12 +16,9 @@ from app.runtime.chat import Say
 from domain.errors import Invalid, NotFound
 from domain.thread.access import owned
 from domain.thread.events import FeedbackGiven, MessageAdded, ModelAnswered
-from domain.thread.files import upload_name
 from domain.thread.state import Thread
-from domain.thread.transcript import markdown_sections
 from domain.thread.turns import Add
 from projections import transcript
-from projections.tables import Window
 
 
 class EditedMessage(Struct, forbid_unknown_fields=True):
@@ -85,20 +81,6 @@ async def fork_thread(request: Call, thread_id: UUID, data: ForkPoint | None = N
     return details(owned(fork.state, request.user.id))
 
 
-@get("/export", media_type="application/octet-stream")
-async def export_thread(request: Call, thread_id: UUID, format: Literal["md", "docx"] = "md") -> Response[bytes]:
-    stream, thread = await request.own_thread(thread_id)
-    pages = [await read_transcript(request.node, stream, Window(500))]
-    while cursor := pages[-1].next:
-        pages.append(await read_transcript(request.node, stream, window(500, cursor)))
-    title = thread.title.title or "Lobster"
-    name = upload_name(title.replace("/", "_").replace("\\", "_") + f".{format}")
-    sections = markdown_sections(title, (message for page in pages for message in page.items))
-    if format == "md":
-        return downloads.attachment(name, ("\n\n".join(sections) + "\n").encode())
-    return downloads.attachment(name, await request.node.workspace.compute("render_sections", sections))
-
-
 async def _find(call: Call, thread_id: UUID, message_id: UUID, kind: type = object) -> tuple[Stream[Thread], int]:
     stream, _ = await call.own_thread(thread_id)
     version = await transcript.version_of(await call.node.views.settled(), thread_id, message_id)
@@ -112,7 +94,7 @@ async def _find(call: Call, thread_id: UUID, message_id: UUID, kind: type = obje
 
 router = Router(
     "/threads/{thread_id:uuid}",
-    route_handlers=[list_messages, edit_message, regenerate_reply, give_feedback, fork_thread, export_thread],
+    route_handlers=[list_messages, edit_message, regenerate_reply, give_feedback, fork_thread],
     opt=USER,
     tags=["Messages"],
 )
