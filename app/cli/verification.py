@@ -21,9 +21,9 @@ from app.evidence.comparison import Comparison
 from app.evidence.folder import CheckpointFolder
 from app.evidence.inspection import inspect_bundle
 from app.evidence.signing import EvidenceError, PublicKey, Signer
-from app.evidence.tree import StoredTree
 from app.evidence.views import view_faults
 from app.log.keys import Keys, MasterKey, read_keys
+from app.log.queries import head_position
 from app.log.verify import Verifier
 from domain.evidence.statements import Checkpoint, Verification
 from projections import VIEWS
@@ -100,7 +100,7 @@ class _LogCheck:
         outside = await asyncio.to_thread(self._outside, kept)
         comparison = Comparison(connection, self._key, outside)
         async with connection.transaction(isolation="repeatable_read", readonly=not views):
-            head = await StoredTree(connection).head()
+            head = await head_position(connection)
             with click.progressbar(length=head, file=sys.stderr, hidden=not sys.stderr.isatty()) as progress:
                 verifier = Verifier(connection, self._blobs, self._master, self._pool, progress.update)
                 faults += await _told(verifier.faults()) + await _told(comparison.faults())

@@ -17,6 +17,7 @@ from msgspec import msgpack
 from app.content.blobs import Blobs
 from app.knowledge.embedder import Embedder
 from app.log.log import Log
+from app.log.queries import wrapped_keys
 from app.views.projector import Projector
 from domain.errors import Unavailable
 from domain.events import Code
@@ -165,8 +166,7 @@ class Index:
     async def _open(self, shard: _Shard) -> Any:
         async with self._opening:
             if (opened := self.opened.get(shard)) is None:
-                sql = "select originator_id, wrapped from stream_keys where originator_id = any($1)"
-                keys = dict(map(tuple, await self._log.pool.fetch(sql, {part.document_id for part in shard.parts})))
+                keys = await wrapped_keys(self._log.pool, {part.document_id for part in shard.parts})
                 entries: list[bytes] = []
                 for start in range(0, len(shard.parts), _READS_AT_ONCE):
                     parts = shard.parts[start : start + _READS_AT_ONCE]

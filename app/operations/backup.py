@@ -23,6 +23,7 @@ from app.evidence.comparison import Comparison
 from app.evidence.folder import CheckpointFolder
 from app.evidence.signing import Signer
 from app.log.keys import KEY_ID_BYTES, read_keys
+from app.log.queries import wrapped_keys
 from app.log.verify import Verifier
 from app.operations.backup_set import BackupSet, Manifest, SavedTable
 from projections.tables import Connection, Pool
@@ -39,7 +40,6 @@ order by oid
 """
 _KEY_IDS = """select array(select encode(substring(wrapped for $1), 'hex') from root_key
     union select encode(substring(wrapped for $1), 'hex') from stream_keys)"""
-_WITH_KEYS = "select array(select originator_id from stream_keys where originator_id = any($1))"
 _ERASED_AFTER = """select array(select originator_id from events
     where topic = 'stream.erased.v1' and notification_id > $1)"""
 
@@ -94,7 +94,7 @@ async def _write(
         tables.append(SavedTable(name, columns, await asyncio.to_thread(target.digest, name)))
     originals, copied = Blobs(open_blob_store(environment)), dict[UUID, int]()
     for shard in SHARDS:
-        for stream_id in await snapshot.fetchval(_WITH_KEYS, await originals.streams_in(shard)):
+        for stream_id in await wrapped_keys(snapshot, await originals.streams_in(shard)):
             copied[stream_id] = await originals.copy_all(stream_id, copies)
 
     folder = CheckpointFolder(target.checkpoint_dir, signer.public_key)

@@ -13,6 +13,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from app.database.connections import CONNECTION_ERRORS, count_nodes
+from app.log.queries import head_position
 from projections import PROJECTIONS
 from projections.tables import Pool
 
@@ -21,8 +22,7 @@ SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 _BUCKETS_S = (0.005, 0.025, 0.1, 0.5, 2.5, 10, 60)
 _PATIENCE_S = 2
-_PROGRESS = """select (select coalesce(max(notification_id), 0) from events),
-    (select position from projectors where name = $1 and layout = $2)"""
+_POSITION = "select position from projectors where name = $1 and layout = $2"
 
 _own = CollectorRegistry()
 _requests = Counter("lobster_requests", "API requests.", ["method", "route", "status"], registry=_own)
@@ -82,10 +82,10 @@ async def exposition(pool: Pool, *, log_mismatch: bool) -> bytes:
 
 async def _of_the_database(pool: Pool) -> list[Metric]:
     lag = GaugeMetricFamily("lobster_projection_lag_events", "Events not yet projected.", labels=["projection"])
-    head = 0
-    for projection in PROJECTIONS:
-        [(head, position)] = await pool.fetch(_PROGRESS, projection.name, projection.layout)
-        lag.add_metric([projection.name], head - (position or 0))
+    positions = {one.name: await pool.fetchval(_POSITION, one.name, one.layout) or 0 for one in PROJECTIONS}
+    head = await head_position(pool)  # last, so that no position is past it
+    for name, position in positions.items():
+        lag.add_metric([name], head - position)
     return [
         lag,
         GaugeMetricFamily("lobster_log_events", "Events in the log.", head),

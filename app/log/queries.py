@@ -1,0 +1,18 @@
+"""What is asked of the log's tables as a whole, also where there is no node."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from projections.tables import Connection, Pool
+
+
+async def head_position(database: "Connection | Pool") -> int:
+    """That of the last event, or 0 for an empty log."""
+    position: int = await database.fetchval("select coalesce(max(notification_id), 0) from events")
+    return position
+
+
+async def wrapped_keys(database: "Connection | Pool", stream_ids: Collection[UUID]) -> dict[UUID, bytes]:
+    """Of those streams that still have one: they exist, and are not erased."""
+    sql = "select originator_id, wrapped from stream_keys where originator_id = any($1)"
+    return dict(map(tuple, await database.fetch(sql, stream_ids)))
