@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable
 from itertools import islice
 
-import chardet
 from python_calamine import CalamineError, CalamineWorkbook
 
+from app.content.reading.text import encoding_of
 from domain.errors import Invalid, TooLarge
 
 _MAX_ROWS = 10_000
@@ -26,7 +26,7 @@ def read_rows(data: bytes) -> list[list[str]]:
 def _cells(data: bytes) -> Iterable[Iterable[object]]:
     if data.startswith(b"PK\x03\x04"):
         return CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python(skip_empty_area=False)
-    return csv.reader(io.StringIO(data.decode(chardet.detect(data)["encoding"] or "utf-8"), newline=""))
+    return csv.reader(io.StringIO(data.decode(encoding_of(data) or "utf-8"), newline=""))
 
 
 def _text(cell: object) -> str:

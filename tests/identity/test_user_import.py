@@ -43,6 +43,14 @@ def test_good_rows_become_accounts_and_bad_ones_are_reported(server, write):
     assert (me["display_name"], me["roles"], me["department_id"]) == ("张伟", ["auditor", "user"], department)
 
 
+def test_a_chinese_name_survives_in_a_file_that_is_nearly_all_ascii(server):
+    username = uuid4().hex
+    rows = [["username", "password", "display_name", "email"], [username, PASSWORD, "张伟", "zhang@example.com"]]
+    rows += [["", "", "Ann Lee", f"ann{number}@example.com"] for number in range(50)]
+    assert server.admin.ok("POST", "/admin/users/import", files={"file": csv_in("gbk")(rows)})["created"] == 1
+    assert server.sign_in(username).ok("GET", "/auth/me")["display_name"] == "张伟"
+
+
 def test_a_file_that_is_no_table_of_users_is_refused_whole(server):
     files = {
         b"PK\x03\x04 cut short": "import.unreadable",

@@ -28,7 +28,7 @@ _BINARY_SUFFIXES = re.compile(r"docx?|xlsx?|pptx?|wps|et|dps|od[tsp]|pdf|png|jpe
 
 def read(name: str, data: bytes) -> Document:
     ending = suffix(name)
-    encoding = chardet.detect(_evidence(data), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    encoding = encoding_of(data)
     if encoding is None:
         raise _unrecognised(ending)
     try:
@@ -39,6 +39,10 @@ def read(name: str, data: bytes) -> Document:
     if ending in ("csv", "tsv"):
         text = delimited.with_commas(text)
     return Document.of(_MEDIA_TYPES.get(ending, "text/plain"), text)
+
+
+def encoding_of(data: bytes) -> str | None:
+    return chardet.detect(_evidence(data), include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
 
 def _evidence(data: bytes) -> bytes:
