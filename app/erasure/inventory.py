@@ -10,6 +10,7 @@ import asyncpg
 from msgspec import convert
 
 from app.log.log import PAGE, Log
+from app.log.queries import wrapped_keys
 from app.views.projector import Projector
 from domain.configuration import Configuration, ConfigurationSaved
 from domain.erasure.holdings import ACCOUNT, OWNED, PART, Configured
@@ -18,7 +19,6 @@ from domain.errors import NotFound
 from domain.identity.users import User
 from projections import holdings
 
-_UNERASED = "select array(select originator_id from stream_keys where originator_id = any($1))"
 _ITEMS = (
     "select id, version from configuration join stream_keys on originator_id = id where kind = $1 order by position"
 )
@@ -49,7 +49,7 @@ class Inventory(NamedTuple):
         return await self.unerased([*targets, Target(ACCOUNT, owner_id, owner_id)])
 
     async def unerased(self, targets: list[Target]) -> list[Target]:
-        unerased = set(await self.log.pool.fetchval(_UNERASED, [target.id for target in targets]))
+        unerased = await wrapped_keys(self.log.pool, [target.id for target in targets])
         return [target for target in targets if target.id in unerased]
 
     async def _configured(self, owned: Configured, owner_id: UUID) -> list[Target]:

@@ -10,13 +10,13 @@ from app.erasure.erasure import Erasure
 from app.erasure.inventory import target_of
 from app.evidence.checkpoints import Checkpoints
 from app.log.log import Log
+from app.log.queries import head_position
 from app.tasks import Tasks
 from domain.erasure.orders import ErasureOrdered
 from domain.errors import Conflict
 from projections import erasures, holdings
 
 _BATCH = 200
-_HEAD = "select coalesce(max(notification_id), 0) from events"
 _ERASED_SINCE = """select notification_id, originator_id from events
 where topic = 'stream.erased.v1' and notification_id > $1 order by notification_id"""
 _ERASED_AMONG = """select id from unnest($1::uuid[]) as id
@@ -42,7 +42,7 @@ class Sweep:
     async def follow(self) -> None:
         """Drops what this node holds of streams that any node erased, also the blobs that it was still writing."""
         if self._position is None:
-            self._position = await self._log.pool.fetchval(_HEAD)
+            self._position = await head_position(self._log.pool)
         for position, stream_id in await self._log.pool.fetch(_ERASED_SINCE, self._position):
             self._log.forget(stream_id)
             await self._blobs.remove_all(stream_id)

@@ -20,6 +20,7 @@ from app.evidence.folder import CheckpointFolder
 from app.evidence.signing import EvidenceError, Signer
 from app.evidence.tree import StoredTree
 from app.log.keys import Keys
+from app.log.queries import head_position
 from domain.evidence.statements import Checkpoint, is_written_off
 from domain.evidence.tree import Tree
 from projections.tables import Connection, Pool
@@ -62,8 +63,7 @@ class Checkpoints:
 
     async def keep_up(self) -> None:
         """Costs one query while the log stands still."""
-        async with self._pool.acquire() as connection:
-            head = await StoredTree(connection).head()
+        head = await head_position(self._pool)
         if not self.fault and (not self._seen or head != self._seen.size):
             with contextlib.suppress(EvidenceError):
                 await self.advance()
@@ -80,9 +80,9 @@ class Checkpoints:
         """Returns a checkpoint of all that the log held when this was called, once it is in the folder."""
         try:
             async with self._pool.acquire() as connection:
-                head = await StoredTree(connection).head()
+                head = await head_position(connection)
                 while (checkpoint := await self._step(connection)).size < head:
-                    head = min(head, await StoredTree(connection).head())
+                    head = min(head, await head_position(connection))
         except EvidenceError as error:
             self.fault = str(error)
             raise
@@ -92,7 +92,7 @@ class Checkpoints:
         """Fills the table `subtrees` again from the events, unless they are not what was signed."""
         async with self._pool.acquire() as connection, connection.transaction():
             stored = StoredTree(connection)
-            await stored.plant(Tree(), await stored.head())
+            await stored.plant(Tree(), await head_position(connection))
             await self._footing(connection)
 
     async def _step(self, connection: Connection) -> Checkpoint:
@@ -101,7 +101,7 @@ class Checkpoints:
         async with connection.transaction():
             await connection.execute("lock table statements in exclusive mode")
             tree, checkpoint, listed = await self._footing(connection)
-            await stored.plant(tree, min(await stored.head(), tree.size + _MAX_NEW_EVENTS))
+            await stored.plant(tree, min(await head_position(connection), tree.size + _MAX_NEW_EVENTS))
             if checkpoint is None or checkpoint.root != tree.root.hex():
                 checkpoint = self._successor(checkpoint, tree)
             await statements.store(connection, self.signer, checkpoint)
@@ -121,7 +121,7 @@ class Checkpoints:
         known = [one for one in (kept, self._seen, await statements.latest(connection, key, Checkpoint)) if one]
         losses = await statements.losses(connection, key)
         binding = [checkpoint for checkpoint in known if not is_written_off(checkpoint, losses)]
-        head = await stored.head()
+        head = await head_position(connection)
         for size, root in sorted({(one.size, one.root) for one in binding} | {(one.size, one.root) for one in losses}):
             if head < size:
                 raise EvidenceError(f"The log is behind its checkpoint: it has {head:,} events, and had {size:,}.")

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from app.evidence import statements
 from app.evidence.signing import EvidenceError, PublicKey
 from app.evidence.tree import StoredTree
+from app.log.queries import head_position
 from domain.evidence.statements import Checkpoint, Loss, is_written_off
 from domain.evidence.tree import Subtree, Tree
 from projections.tables import Connection
@@ -29,7 +30,7 @@ class Comparison:
         self.losses = await statements.losses(self._connection, self._key)
         if stored := await statements.latest(self._connection, self._key, Checkpoint):
             self.checkpoints.add(stored)
-        head = await self._stored.head()
+        head = await head_position(self._connection)
         claims: list[Checkpoint | Loss] = [one for one in self.checkpoints if not is_written_off(one, self.losses)]
         for claim in sorted(claims + self.losses, key=lambda claim: claim.size):
             async for completed in self._stored.grow(self.tree, min(claim.size, head)):

@@ -16,6 +16,7 @@ from app.log.audit import Audit
 from app.log.change import Change
 from app.log.keys import MasterKey
 from app.log.log import Log
+from app.log.queries import wrapped_keys
 from app.log.repository import Repository
 from app.log.verify import Verifier
 from domain.errors import Refusal
@@ -62,8 +63,7 @@ class Restore(NamedTuple):
         for hook in self.hooks:
             await hook()
         listed = await asyncio.to_thread(self.checkpoints.folder.erased)
-        sql = "select array(select originator_id from stream_keys where originator_id = any($1))"
-        revived: list[UUID] = await self.log.pool.fetchval(sql, listed)
+        revived = await wrapped_keys(self.log.pool, listed)
         for stream_id in revived:
             with suppress(Refusal):  # the erasure stands, whatever the restored rules say
                 await self.retire(stream_id, None)

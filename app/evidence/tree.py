@@ -14,10 +14,6 @@ class StoredTree:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    async def head(self) -> int:
-        head: int = await self._connection.fetchval("select coalesce(max(notification_id), 0) from events")
-        return head
-
     async def grow(self, tree: Tree, size: int) -> AsyncIterator[dict[Subtree, bytes]]:
         """Takes in every event up to `size`. Yields, page by page, the subtrees that belong in the table."""
         while tree.size < size:

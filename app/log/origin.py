@@ -9,6 +9,7 @@ from eventsourcing.persistence import Cipher
 from msgspec import json
 
 from app.log.log import Log
+from app.log.queries import wrapped_keys
 from domain.audit import Audited, Trace
 from domain.events import Event
 
@@ -39,9 +40,9 @@ origin: ContextVar[Origin] = ContextVar("origin", default=Origin())  # noqa: B03
 
 async def details_of(log: Log, events: Sequence[Event]) -> list[dict[str, str]]:
     """What auditors are shown of each entry. Where it came from is left out once that person is erased."""
-    people = {event.trace.person_id for event in events if isinstance(event, Audited)}
-    keys = await log.pool.fetch("select originator_id, wrapped from stream_keys where originator_id = any($1)", people)
-    ciphers = {person_id: log.keys.master.unwrap(person_id, wrapped) for person_id, wrapped in keys}
+    people = {event.trace.person_id for event in events if isinstance(event, Audited) and event.trace.person_id}
+    keys = await wrapped_keys(log.pool, people)
+    ciphers = {person_id: log.keys.master.unwrap(person_id, wrapped) for person_id, wrapped in keys.items()}
 
     def opened(trace: Trace) -> dict[str, str]:
         if trace.person_id and trace.person_id not in ciphers:
