@@ -23,9 +23,10 @@ class Jobs(NamedTuple):
 
         tasks.every(1, self._recover)
         tasks.every(1, self._stop_forbidden_runs)
-        tasks.every(1, node.peers.refresh)
+        tasks.every(1, node.peers.keep_up)
         tasks.every(positions.INTERVAL_S, node.positions.broadcast)
-        tasks.every(EXCHANGE_EVERY_S, node.uses.exchange)
+        tasks.every(EXCHANGE_EVERY_S, node.uses.tell)
+        tasks.every(EXCHANGE_EVERY_S, node.log.on_news(node.uses.listen))
         tasks.every(60, node.uses.forget_expired)
 
         node.identity.start(tasks)
@@ -33,7 +34,7 @@ class Jobs(NamedTuple):
         node.sweep.start(tasks)
         tasks.every(1, node.mcp.watch)
 
-        tasks.every(1, node.search_index.catch_up)
+        tasks.every(1, node.log.on_news(node.search_index.catch_up))
         for projector in node.projectors:
             tasks.every(TEND_EVERY_S, projector.tend)
 
@@ -41,7 +42,7 @@ class Jobs(NamedTuple):
         tasks.every(checkpoints.INTERVAL_S, node.checkpoints.keep_up)
         tasks.every(checkpoints.INTERVAL_S, Syslog(node.catalogue, node.views, node.checkpoints.signer).forward)
 
-        tasks.every(1, self._end_frozen_sessions)
+        tasks.every(2, self._end_frozen_sessions)
         if node.storage.private:
             tasks.every(2, self._revive_database)
 

@@ -13,11 +13,12 @@ from domain.errors import RateLimited
 from projections.tables import Pool
 
 EXCHANGE_EVERY_S = 0.5
-"""A use waits for one node's exchange and then for another's, so it counts everywhere within a second."""
+"""A use waits for one node to tell and then for another to listen, so it counts everywhere within a second."""
 _MINUTE_S = 60
 _MAX_KEYS = 200_000
 
 _RECORD = "select * from record_uses($1, $2, $3, $4)"
+_TELL = "select pg_notify('log', 'uses') from record_uses($1, $2, null, null)"
 _NEWS = """select position, key, extract(epoch from now() - at)::float8 from rate_uses
 where position > $1 and node <> $2 and at > now() - interval '1 minute' order by position"""
 
@@ -62,10 +63,12 @@ class Uses:
     def hashed(self, code: str, key: UUID | str) -> UUID:
         return self._keys.id_for(f"rate {code}", str(key).encode())
 
-    async def exchange(self) -> None:
-        """Tells other nodes of this one's uses, and hears of theirs. Uses that could not be told count only here."""
+    async def tell(self) -> None:
+        """Tells other nodes of this one's uses. Those that could not be told count only here."""
         if told := [self.untold.popleft() for _ in range(len(self.untold))]:
-            await self.pool.execute(_RECORD, self._node, told, None, None)
+            await self.pool.execute(_TELL, self._node, told)
+
+    async def listen(self) -> None:
         news, now = await self.pool.fetch(_NEWS, self._heard_up_to, self._node), time.monotonic()
         for position, key, age_s in news:
             self.elsewhere[key] = times = _recent(self.elsewhere.get(key), now)

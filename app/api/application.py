@@ -1,9 +1,9 @@
 """Assembles the routes into one application."""
 
 from importlib.metadata import version
-from typing import Any, Self
+from typing import Any
 
-from litestar import Litestar, Router
+from litestar import Litestar
 from litestar.datastructures import State
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
@@ -15,6 +15,7 @@ from app.api.http import problems
 from app.api.http.call import Call, guard
 from app.api.http.open_streams import OpenStreams
 from app.api.http.refusals import audit_refusal
+from app.api.http.router import Router
 from app.api.http.shedding import Capacity, Shedder
 from app.api.pages import pages_router
 from app.api.standard import agui, completions
@@ -23,16 +24,9 @@ from app.node import Node
 MAX_BODY_BYTES = 8 << 20
 
 
-class _MountedOnce(Router):
-    """Litestar copies a router when it mounts it, which for the whole API slows the start."""
-
-    def __deepcopy__(self, _: object) -> Self:
-        return self
-
-
 def create_app(node: Node, streams: OpenStreams) -> Litestar:
     shed = Shedder(lambda: len(streams.followers), lambda: node.log.writer.backlog, Capacity()).middleware
-    api = _MountedOnce(
+    api = Router(
         "/api/v1",
         route_handlers=[
             *(router for area in (account, threads, agents, knowledge, admin, audit) for router in area.routers),
@@ -41,9 +35,7 @@ def create_app(node: Node, streams: OpenStreams) -> Litestar:
         before_request=guard,
         middleware=[shed],
     )
-    openai = _MountedOnce(
-        problems.OPENAI_PATH, route_handlers=[completions.router], before_request=guard, middleware=[shed]
-    )
+    openai = Router(problems.OPENAI_PATH, route_handlers=[completions.router], before_request=guard, middleware=[shed])
     return Litestar(
         [api, openai, health.router, pages_router()],
         state=State({"node": node, "streams": streams}),

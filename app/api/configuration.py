@@ -5,12 +5,13 @@ from datetime import datetime
 from typing import Annotated, Any, Generic
 from uuid import UUID, uuid4
 
-from litestar import Router, delete, get, patch, post
+from litestar import delete, get, patch, post
 from litestar.handlers import HTTPRouteHandler
 from msgspec import UNSET, Meta, Struct, UnsetType, defstruct, structs, to_builtins
 
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from app.configuration.catalogue import SINGLETONS
 from app.configuration.listing import list_items
 from app.configuration.references import check_references

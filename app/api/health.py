@@ -2,9 +2,10 @@
 
 import hmac
 
-from litestar import Response, Router, get
+from litestar import Response, get
 
 from app.api.http.call import PUBLIC, Call, require_database
+from app.api.http.router import Router
 from app.operations import metrics
 from domain.errors import NotFound, Unauthenticated, Unavailable
 

@@ -4,11 +4,12 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from litestar.params import Parameter
 from msgspec import Struct
 
 from app.api.http.call import AUDITOR, Call, needs
+from app.api.http.router import Router
 from app.configuration.listing import every_item, items_at
 from app.identity.roster import Wanted
 from app.node import Node

@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 from uuid import UUID
 
-from litestar import Response, Router, delete, get, post, put
+from litestar import Response, delete, get, post, put
 from msgspec import Meta, Struct
 
 from app.api.configuration import Resource
 from app.api.http.call import USER, Call
 from app.api.http.downloads import attachment
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from app.log.stream import Stream
 from domain.identity.users import User
 from domain.oa.paths import name_of

@@ -6,9 +6,10 @@ import mimetypes
 from pathlib import Path
 from typing import NamedTuple
 
-from litestar import Response, Router, get
+from litestar import Response, get
 
 from app.api.http.call import PUBLIC, Call
+from app.api.http.router import Router
 from domain.errors import NotFound, Unavailable
 
 _BUILT = Path(__file__).parent.parent / "web" / "dist"

@@ -5,12 +5,13 @@ from datetime import date, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from msgspec import Struct
 
 from app.api.configuration import Resource
 from app.api.http.call import USER, Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.configuration.catalogue import Catalogue
 from domain.agents.agent import Agent
 from domain.errors import Invalid

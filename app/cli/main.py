@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when it runs, so that `--help` is quick."""
 
+import gc
 import shlex
 from pathlib import Path
 from typing import IO, Any
@@ -85,6 +86,7 @@ def serve(
 
             Supervisor(plan, listener).run(workers)
         else:
+            gc.disable()  # until it serves: all that it loads stays
             from app.cli import server
 
             uvloop.run(server.serve(plan, listener))

@@ -115,12 +115,13 @@ async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None
         node.tasks.every(0, lambda: metrics.sample(len(node.runner.driving), len(streams.followers)))
         gc.freeze()  # what is loaded now stays, so the collector need not walk it again
         gc.set_threshold(20_000)
+        gc.enable()
         on_ready()
         await server.serve([listener])
         await node.runner.hand_over()
         with contextlib.suppress(*CONNECTION_ERRORS):
             await node.identity.api_calls.write()
-            await node.uses.exchange()
+            await node.uses.tell()
         await node.tasks.close()
         await node.checkpoints.close()
 

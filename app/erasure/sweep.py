@@ -35,7 +35,7 @@ class Sweep:
         self._position: int | None = None
 
     def start(self, tasks: Tasks) -> None:
-        tasks.every(2, self.follow)
+        tasks.every(2, self._log.on_news(self.follow))
         tasks.every(30, self.work)
         tasks.every(600, self.remove_stray_blobs)
 

@@ -40,12 +40,13 @@ class Knowledge:
         self.indexer = Indexer(url, views, self.documents, reader, keywords, self.embedder)
         self.search = KnowledgeSearch(catalogue, views, self.bases, self.documents, self.index, keywords, self.embedder)
         self.sync = FolderSync(url, log, views, catalogue, self.documents)
+        self._log = log
         self._catalogue = catalogue
 
     def start(self, tasks: Tasks) -> None:
-        tasks.every(1, self._follow)
+        tasks.every(1, self._log.on_news(self._follow))
         tasks.every(2, self.index.warm)
-        tasks.every(1, self.indexer.index_keywords)
+        tasks.every(1, self._log.on_news(self.indexer.index_keywords))
         tasks.every(1, self.indexer.embed)
         tasks.every(1, self.sync.run_due)
         tasks.every(60, self.documents.delete_strays)

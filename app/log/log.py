@@ -1,6 +1,8 @@
 """The log as one node sees it: its writer, and reads that need no cache."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from functools import wraps
 from typing import NamedTuple
 from uuid import UUID
 
@@ -18,6 +20,7 @@ PAGE = 500
 PAGE_BYTES = 1 << 20
 """A page also ends with the event that takes it to this size."""
 ERASED = "erased "
+_IDLE_ROUND_S = 10
 
 _READ = """
 select *, (select wrapped from stream_keys where originator_id = $1) from (
@@ -48,6 +51,7 @@ class Log:
         self.hint_listeners: list[Callable[[str], None]] = []
         """Told what other nodes changed. A hint says only where to look: the tables are the truth."""
         self.tasks = tasks
+        self._hints = 0
 
     async def read(self, stream_id: UUID, first: int, last: int, topic: str = "%") -> AsyncIterator[list[Record]]:
         """The events of a range of versions, in pages. `topic` is a pattern for SQL's `like`."""
@@ -89,6 +93,20 @@ class Log:
         """Has this node's caches drop an erased stream."""
         self.hear(ERASED + stream_id.hex)
 
+    def on_news(self, job: Callable[[], Awaitable[object]]) -> Callable[[], Awaitable[None]]:
+        """For a job that follows the log. While that stands still, it is done only now and then, to be safe."""
+        done_for = None
+
+        @wraps(job)
+        async def unless_idle() -> None:
+            nonlocal done_for
+            if (news := (self.writer.commits, self._hints, time.monotonic() // _IDLE_ROUND_S)) != done_for:
+                await job()
+                done_for = news
+
+        return unless_idle
+
     def hear(self, hint: str) -> None:
+        self._hints += 1
         for listener in self.hint_listeners:
             listener(hint)

@@ -54,6 +54,7 @@ class Writer:
     def __init__(self, url: str, on_hint: Callable[[str], None]) -> None:
         self.node = secrets.randbits(31)
         self.connected = asyncio.Event()
+        self.commits = 0
         self._url = url
         self._on_hint = on_hint
         self._waiting: list[_Append] = []
@@ -140,6 +141,7 @@ class Writer:
             log.exception("append.failed")
             outcomes = [None] * len(batch)
         del self._waiting[: len(batch)]
+        self.commits += 1
         self._singly = max(0, self._singly - 1)
         for append, stored in zip(batch, outcomes, strict=True):
             if stored:

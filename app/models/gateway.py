@@ -38,8 +38,7 @@ class Gateway:
     def __init__(self, head_id: Callable[[bytes], UUID]) -> None:
         self._head_id = head_id
         self._endpoints: LRUCache[object, Endpoint] = LRUCache(256)
-        # The bare transport follows no redirect and uses no proxy: only the configured address is contacted.
-        self._transports: dict[str | None, AiohttpTransport] = {None: AiohttpTransport(limits=_LIMITS)}
+        self._transports: dict[str | None, AiohttpTransport] = {None: _transport_for(None)}
 
     def endpoint(self, model: Item[Model], system: str, tools: Sequence[ToolSpec]) -> Endpoint:
         key = model.id, model.version, system, *map(id, tools)  # the endpoint holds the tools, so their ids stay theirs
@@ -100,11 +99,15 @@ class Gateway:
         authorities = model.ca_certificate
         if authorities not in self._transports:
             try:
-                context = trust(authorities)
+                self._transports[authorities] = _transport_for(authorities)
             except ssl.SSLError:
                 raise ModelFailure("model.untrusted", "The profile's CA certificate cannot be read.") from None
-            self._transports[authorities] = AiohttpTransport(verify=context, limits=_LIMITS)
         return self._transports[authorities]
+
+
+def _transport_for(authorities: str | None) -> AiohttpTransport:
+    """A bare one follows no redirect and uses no proxy: only the configured address is contacted."""
+    return AiohttpTransport(verify=trust(authorities), limits=_LIMITS)
 
 
 async def _read(

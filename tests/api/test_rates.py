@@ -50,13 +50,16 @@ async def test_quick_uses_count_once_on_each_node_after_an_exchange(node, other_
     here.use("a", 3)
     there.use("a", 3)
     for one in [node, other_node] * 2:
-        await one.uses.exchange()
+        await one.uses.tell()
+        await one.uses.listen()
     here.use("a", 3)
     for one in node, other_node:
-        await one.uses.exchange()
+        await one.uses.tell()
+        await one.uses.listen()
 
     async with open_node(environment) as restarted:
-        await restarted.uses.exchange()
+        await restarted.uses.tell()
+        await restarted.uses.listen()
         for rate in here, there, QuickRate(restarted.uses, "test.limited", "Only {limit}."):
             with pytest.raises(RateLimited):
                 rate.use("a", 3)
@@ -69,5 +72,6 @@ async def test_memory_writes_count_across_nodes(node, other_node):
     for number in range(30):
         await node.memories.saving(user_id, f"fact {number}", None)
     for one in node, other_node:
-        await one.uses.exchange()
+        await one.uses.tell()
+        await one.uses.listen()
     assert await codes([other_node.memories.add(user_id, "one more")]) == ["memory.rate_limited"]

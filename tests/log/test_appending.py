@@ -1,4 +1,5 @@
 import asyncio
+from unittest.mock import AsyncMock
 from uuid import uuid4
 
 import pytest
@@ -105,3 +106,19 @@ async def test_a_stream_longer_than_a_page_loads_whole(node, other_node):
 async def test_the_database_refuses_to_change_an_event(node, database, sql):
     with pytest.raises(Exception, match="append-only"):
         query(database, sql)
+
+
+async def test_a_job_that_follows_the_log_rests_until_there_is_news(node, monkeypatch):
+    monkeypatch.setattr("app.log.log._IDLE_ROUND_S", 10**9)
+    job = AsyncMock(side_effect=[OSError, None, None, None])
+    follow = node.log.on_news(job)
+    with pytest.raises(OSError):  # noqa: PT011
+        await follow()
+    for expected, news in enumerate([None, "own append", "hint"], 2):
+        if news == "own append":
+            await new_thread(node)
+        elif news:
+            node.log.hear(uuid4().hex)
+        await follow()
+        await follow()
+        assert job.await_count == expected

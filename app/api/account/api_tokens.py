@@ -5,11 +5,12 @@ from typing import Annotated
 from uuid import UUID
 
 import asyncpg
-from litestar import Router, delete, get, post
+from litestar import delete, get, post
 from msgspec import Meta, Struct
 
 from app.api.http.call import SIGNED_IN, Call
 from app.api.http.paging import shaped
+from app.api.http.router import Router
 from app.identity.sessions import API_TOKEN
 from domain.configuration import Name
 from domain.errors import Conflict, Forbidden, Invalid, NotFound

@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from litestar import Response, Router, get, post
+from litestar import Response, get, post
 from msgspec import Meta, Struct
 
 from app.api.account import api_tokens, providers
 from app.api.http import cookies
 from app.api.http.call import PUBLIC, SIGNED_IN, Call, require_database
+from app.api.http.router import Router
 from app.identity.sessions import Tokens
 from domain.configuration import Name
 from domain.errors import Forbidden

@@ -3,10 +3,11 @@
 from typing import Literal
 from uuid import UUID
 
-from litestar import Router, delete, get, put
+from litestar import delete, get, put
 from msgspec import Struct
 
 from app.api.http.call import USER, Call
+from app.api.http.router import Router
 from domain.configuration import Item
 from domain.errors import Conflict, NotFound
 from domain.tools.mcp_servers import Credential, McpServer

@@ -3,11 +3,12 @@
 from datetime import datetime
 from uuid import UUID
 
-from litestar import Router, delete, get, patch, post
+from litestar import delete, get, patch, post
 from msgspec import Struct
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from domain.memory.memories import Memory
 from projections.tables import Page
 

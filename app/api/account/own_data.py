@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from litestar.response import Stream
 from msgspec import Struct, json
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import window
+from app.api.http.router import Router
 from app.api.threads.threads import deleted_thread
 from app.api.threads.transcript import read_transcript
 from app.evidence.archive import Members, sealed_zip

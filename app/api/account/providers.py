@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from litestar.datastructures import Cookie
 from litestar.params import Parameter
 from litestar.response import Redirect
@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from app.api.http import cookies
 from app.api.http.call import PUBLIC, Call, require_database
+from app.api.http.router import Router
 from app.identity import feishu, oidc
 from app.identity.code_flow import PATIENCE_S, Attempt, open_flow, refused
 from domain.configuration import Item

@@ -1,7 +1,5 @@
 """What administrators manage. No route here shows a conversation."""
 
-from litestar import Router
-
 from app.api.admin import (
     erasure,
     mcp_servers,
@@ -17,6 +15,7 @@ from app.api.admin import (
 )
 from app.api.configuration import Resource
 from app.api.http.call import ADMIN
+from app.api.http.router import Router
 from domain.models.profiles import Model
 from domain.settings import Settings
 

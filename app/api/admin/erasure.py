@@ -4,12 +4,13 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from msgspec import Meta, Struct
 
 from app.api.configuration import Resource
 from app.api.http.call import Call, needs
 from app.api.http.paging import shaped
+from app.api.http.router import Router
 from app.api.records import Listing
 from app.erasure.erasure import Preview
 from domain.erasure.holdings import MEMORY, THREAD

@@ -3,11 +3,12 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from msgspec import Meta, Struct
 
 from app.api.configuration import Resource, with_secrets
 from app.api.http.call import Call, needs
+from app.api.http.router import Router
 from app.tools.mcp.link import Health
 from domain.configuration import Item
 from domain.errors import Conflict, Invalid

@@ -1,8 +1,7 @@
 """The auditors' views as administrators see them: with ids, times and outcomes, and no text."""
 
-from litestar import Router
-
 from app.api.http.call import needs
+from app.api.http.router import Router
 from app.api.records import Listing
 from domain.identity.permissions import Permission
 from projections import records

@@ -3,11 +3,12 @@
 from typing import Any
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from msgspec import UNSET, Struct, UnsetType, defstruct, to_builtins
 
 from app.api.configuration import MASK, Resource, with_secrets
 from app.api.http.call import Call, needs
+from app.api.http.router import Router
 from app.models.failures import ModelFailure
 from app.models.listing import OfferedModel, offered
 from app.models.presets import PRESETS, Preset

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from litestar.handlers import HTTPRouteHandler
 from litestar.params import Parameter
 from msgspec import Struct, structs
@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 from app.api.configuration import Resource, with_secrets
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
+from app.api.http.router import Router
 from app.api.http.uploads import UploadForm
 from app.configuration.listing import items_at
 from app.identity import passwords

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from litestar import Router, get
+from litestar import get
 from msgspec import Struct
 
 from app.api.http.call import ADMIN, Call
+from app.api.http.router import Router
 from app.views.projector import Projector
 from projections.tables import Page
 

@@ -1,9 +1,10 @@
 """Tells an administrator whether code can be run on this node, and if not, why."""
 
-from litestar import Router, get, post
+from litestar import get, post
 from msgspec import Struct
 
 from app.api.http.call import Call, needs
+from app.api.http.router import Router
 from app.tools.code import libraries
 from domain.identity.permissions import Permission
 

@@ -3,11 +3,12 @@
 from typing import Literal
 from uuid import UUID, uuid4
 
-from litestar import Router, get, patch
+from litestar import get, patch
 from msgspec import UNSET, Struct, UnsetType, convert, to_builtins
 
 from app.api.configuration import Resource
 from app.api.http.call import ADMIN, Call, needs
+from app.api.http.router import Router
 from app.tools.tool import Tool
 from domain.agents.agent import Ids
 from domain.agents.templates import Template

@@ -3,10 +3,11 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from litestar import Response, Router, get, post
+from litestar import Response, get, post
 from msgspec import Meta, Struct
 
 from app.api.http.call import Call, needs
+from app.api.http.router import Router
 from app.configuration.catalogue import SINGLETONS
 from app.configuration.editor import Edit
 from app.configuration.listing import every_item

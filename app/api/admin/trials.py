@@ -4,11 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from uuid import UUID
 
-from litestar import Router, post
+from litestar import post
 from msgspec import Struct
 
 from app.api.configuration import with_secrets
 from app.api.http.call import ADMIN, Call, needs
+from app.api.http.router import Router
 from app.evidence import syslog
 from app.identity import feishu, oidc
 from app.identity.code_flow import Attempt, open_flow

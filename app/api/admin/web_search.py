@@ -1,10 +1,11 @@
 """Where web searches go."""
 
-from litestar import Router, post
+from litestar import post
 from msgspec import Struct
 
 from app.api.configuration import Resource
 from app.api.http.call import Call, needs
+from app.api.http.router import Router
 from domain.identity.permissions import Permission
 from domain.tools.web_search import WebSearch
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from litestar.params import Parameter
 from msgspec import Struct, structs
 
@@ -12,6 +12,7 @@ from app.api.agents.audience import find_colleague, list_agent_colleagues
 from app.api.agents.editing import SystemAgents, own_agents
 from app.api.http.call import Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, sliced, window
+from app.api.http.router import Router
 from domain.agents.agent import Agent, Status, Viewer, Visibility
 from domain.configuration import Item
 from domain.errors import NotFound

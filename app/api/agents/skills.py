@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Response, Router, delete, get, patch, post
+from litestar import Response, delete, get, patch, post
 from litestar.datastructures import UploadFile
 from litestar.enums import RequestEncodingType
 from litestar.handlers import HTTPRouteHandler
@@ -16,6 +16,7 @@ from app.api.configuration import Revision, RollBack, as_of, history
 from app.api.http.call import USER, Call, needs
 from app.api.http.downloads import attachment
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
+from app.api.http.router import Router
 from app.skills.bundle import MAX_BYTES
 from domain.agents.skills import Scope, Shelf, Skill, SkillEntry
 from domain.configuration import Item

@@ -1,9 +1,10 @@
 """The tools that a person can give to an agent of their own."""
 
-from litestar import Router, get
+from litestar import get
 from msgspec import Struct
 
 from app.api.http.call import needs
+from app.api.http.router import Router
 from app.tools.registry import BUILT_IN
 from domain.identity.permissions import Permission
 from projections.tables import Page

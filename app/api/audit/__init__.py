@@ -1,9 +1,8 @@
 """What auditors read and do. Each read is in the log before it is answered."""
 
-from litestar import Router
-
 from app.api.audit import calls, evidence, holds, oversight, replay, threads, views
 from app.api.http.call import AUDITOR
+from app.api.http.router import Router
 
 _core = Router(
     "/audit",

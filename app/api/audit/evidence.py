@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from litestar.response import Stream
 from msgspec import Struct
 
 from app.api.configuration import Resource
 from app.api.http.call import ADMIN, AUDITOR, Call
+from app.api.http.router import Router
 from app.evidence import statements
 from app.evidence.export import Bundles
 from app.evidence.signing import EvidenceError

@@ -4,11 +4,12 @@ from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID
 
-from litestar import Router, delete, get, put
+from litestar import delete, get, put
 from msgspec import Struct
 
 from app.api.http.call import AUDITOR, Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.log.change import Change
 from app.log.origin import details_of
 from domain.identity.authority import CONSENT_LIFETIME, Authority, ConsentSet

@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Annotated, Any, TypeVar
 from uuid import UUID
 
-from litestar import Response, Router, get
+from litestar import Response, get
 from litestar.params import Parameter
 from msgspec import Struct, to_builtins
 
 from app.api.http import downloads
 from app.api.http.call import Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from app.api.threads.transcript import Transcript, read_transcript
 from app.log.log import Stored
 from app.log.stream import Stream

@@ -3,12 +3,13 @@
 from typing import Annotated
 from uuid import UUID, uuid4
 
-from litestar import Router, delete, get, patch, post
+from litestar import delete, get, patch, post
 from msgspec import UNSET, Meta, Struct, UnsetType, to_builtins
 
 from app.api.configuration import Resource
 from app.api.http.call import SIGNED_IN, USER, Call, needs
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, sliced, window
+from app.api.http.router import Router
 from app.knowledge.bases import Base
 from app.knowledge.search import MAX_RESULTS, Found
 from domain.configuration import Name

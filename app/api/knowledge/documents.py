@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any, Literal
 from uuid import UUID
 
-from litestar import Response, Router, delete, get, post
+from litestar import Response, delete, get, post
 from msgspec import Struct
 
 from app.api.http import downloads
 from app.api.http.call import SIGNED_IN, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.api.http.uploads import MAX_FORM_BYTES, UploadForm
 from app.knowledge.bases import Base
 from app.log.stream import Stream

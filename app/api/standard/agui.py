@@ -5,9 +5,10 @@ import contextlib
 from collections.abc import AsyncGenerator, Sequence
 from uuid import UUID
 
-from litestar import Response, Router, post
+from litestar import Response, post
 
 from app.api.http.call import USER, Call
+from app.api.http.router import Router
 from app.api.standard import intake
 from app.api.standard.models import agent_named
 from app.api.standard.relay import MAX_BODY_BYTES, encoded, event_stream, relayed

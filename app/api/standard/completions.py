@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
-from litestar import Response, Router, post
+from litestar import Response, post
 
 from app.api.http.call import USER, Call
+from app.api.http.router import Router
 from app.api.standard import intake, models
 from app.api.standard.continuation import continued_thread
 from app.api.standard.relay import MAX_BODY_BYTES, encoded, event_stream, relayed

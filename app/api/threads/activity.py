@@ -2,11 +2,12 @@
 
 from uuid import UUID
 
-from litestar import Router, get
+from litestar import get
 from msgspec import Struct
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import shaped
+from app.api.http.router import Router
 from domain.thread.events import ExitReason
 from domain.thread.pending import approver_key
 from projections import activity, pending_requests, submissions

@@ -3,11 +3,12 @@
 from typing import Literal
 from uuid import UUID
 
-from litestar import Response, Router, get
+from litestar import Response, get
 
 from app.api.http import downloads
 from app.api.http.call import USER, Call
 from app.api.http.paging import window
+from app.api.http.router import Router
 from app.api.threads.transcript import read_transcript
 from app.content.large_files import Spool
 from app.log.log import PAGE

@@ -4,13 +4,14 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Response, Router, delete, get, patch, post
+from litestar import Response, delete, get, patch, post
 from litestar.params import Parameter
 from msgspec import Struct
 
 from app.api.http import downloads
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from app.api.http.uploads import MAX_FORM_BYTES, UploadForm
 from app.api.threads.threads import command
 from app.log.stream import Stream

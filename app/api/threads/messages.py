@@ -3,11 +3,12 @@
 from typing import Annotated, Literal
 from uuid import UUID
 
-from litestar import Response, Router, get, post, put
+from litestar import Response, get, post, put
 from msgspec import Meta, Struct
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, window
+from app.api.http.router import Router
 from app.api.threads.runs import AcceptedRun, FileIds, start_run
 from app.api.threads.threads import ThreadDetails, command, details
 from app.api.threads.transcript import Transcript, read_transcript

@@ -5,11 +5,12 @@ from datetime import datetime
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
-from litestar import Router, get, post
+from litestar import get, post
 from msgspec import Meta, Struct, json
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.runtime.approvals import Approvals
 from domain.identity.users import User
 from domain.thread.effects import EarlierCall, earlier_on_card

@@ -5,12 +5,13 @@ from functools import partial
 from typing import Annotated, Any
 from uuid import UUID
 
-from litestar import Response, Router, get, post
+from litestar import Response, get, post
 from litestar.params import Parameter
 from msgspec import Meta, Struct
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.api.http.sse import FrameStream
 from app.api.http.streamed import Streamed
 from app.log.follow import Follower

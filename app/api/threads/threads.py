@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Annotated
 from uuid import UUID, uuid4
 
-from litestar import Router, delete, get, patch, post
+from litestar import delete, get, patch, post
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from app.api.http.call import USER, Call
 from app.api.http.paging import DEFAULT_LIMIT, Cursor, Limit, shaped, window
+from app.api.http.router import Router
 from app.log.change import Change
 from app.log.stream import Stream
 from app.node import Node
