@@ -40,7 +40,8 @@ def measure(plan: Plan) -> Iterator[Figure]:
             assert stream.recv(4096).startswith(b"HTTP/1.1 200")
         yield noted(f"CPU with {count:,} idle streams", _cpu_percent(site, plan.sized(_WATCH_S // 2)), "% of a core")
         yield at_most("Memory with them, each on a thread of its own", site.megabytes(), 500, "MB")
-        site.turn(thread, "Still there?")
+        site.script(["Yes."])
+        site.user.ok("POST", f"/threads/{thread}/runs", json={"text": "Still there?"})
         while b"run_ended" not in (received := stream.recv(1 << 16)):
             assert received, "the stream was closed"
 
