@@ -20,6 +20,7 @@ EVERYTHING = "*"
 """The hint that anything may have changed. Other hints are stream ids in hex, and `CONFIGURATION`."""
 CONFIGURATION = "configuration"
 
+_APPEND = "select append_all($1, $2)"
 _MAX_BATCH = 200
 _MAX_BATCH_BYTES = 8 << 20
 _MAX_HINT_BYTES = 7900  # PostgreSQL refuses a payload of 8000
@@ -99,6 +100,7 @@ class Writer:
         try:
             # Shared, because the server may not have noticed yet that our last session is dead.
             await connection.execute("select pg_advisory_lock_shared($1, $2)", NODE_LOCK_SPACE, self.node)
+            await connection.prepare(_APPEND)  # or the first append would wait while asyncpg looks up its types
             await connection.add_listener("log", hear)
             connection.add_termination_listener(lambda _: self._wake.set())
             self._on_hint(EVERYTHING)
@@ -129,9 +131,7 @@ class Writer:
         appends = [(append.changes,) for append in batch]
         outcomes: Sequence[bool | None]
         try:
-            outcomes = await connection.fetchval(
-                "select append_all($1, $2)", appends, _hint(batch), timeout=_STATEMENT_TIMEOUT_S
-            )
+            outcomes = await connection.fetchval(_APPEND, appends, _hint(batch), timeout=_STATEMENT_TIMEOUT_S)
         except (asyncpg.PostgresError, asyncpg.DataError) as error:
             if connection.is_closed() or isinstance(error, CONNECTION_ERRORS):
                 raise

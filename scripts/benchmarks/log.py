@@ -31,7 +31,7 @@ def measure(plan: Plan) -> Iterator[Figure]:
         yield at_most(f"Ready on {events:,} events, with 50,000 accounts and 5,000 agents", ready, 2, "s")
         replay = uvloop.run(_replay_ms(site, landmarks.user_id, landmarks.model_id))
         yield at_most(f"Reading and folding {_REPLAYED_EVENTS:,} events that are in no cache", replay, 15, "ms")
-        for command, goal in ("verify", 50_000), ("rebuild", 15_000):
+        for command, goal in ("verify", 50_000), ("rebuild --only views", 15_000), ("rebuild", 15_000):
             seconds, megabytes, slowest_ms = _watch(site, command)
             yield at_least(f"`lobster {command}`", events / seconds, goal, "events/s")
             yield noted("Its largest process", megabytes, "MB")
@@ -58,7 +58,7 @@ def _watch(site: Site, command: str) -> tuple[float, float, float]:
     """Runs the command. Returns its seconds, its largest process in MB, and the server's slowest answer in ms."""
     others, largest, slowest = set(psutil.Process().children(recursive=True)), 0, 0.0
     with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(ms_of, site.lobster, command)
+        running = pool.submit(ms_of, site.lobster, *command.split())
         while not running.done():
             slowest = max(slowest, ms_of(site.user.ok, "GET", "/threads"))
             for process in set(psutil.Process().children(recursive=True)) - others:
