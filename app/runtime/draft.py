@@ -1,12 +1,14 @@
 """Masks a reply and stores it piece by piece while it is written. Followers are shown only what is stored."""
 
 import asyncio
+from collections import defaultdict
+from typing import Literal
 
 from app.log.change import Change
 from app.log.stream import Stream
 from domain.thread.drafts import Piece, merged
 from domain.thread.events import Part
-from domain.thread.masking import Mask
+from domain.thread.masking import Mask, MaskedStream
 from domain.thread.state import OpenCall, Thread
 
 _INTERVAL_S = 0.05
@@ -18,7 +20,7 @@ class Draft:
     def __init__(self, stream: Stream[Thread], call: OpenCall, mask: Mask) -> None:
         self._stream = stream
         self._call = call
-        self._masks = {"text": mask.stream(), "reasoning": mask.stream()}
+        self._masks = defaultdict[Literal["reasoning", "text"], MaskedStream](mask.stream)
         self._written: list[Part] = []
         self._shown: list[Part] = []
         self._masked_until = 0
@@ -38,8 +40,7 @@ class Draft:
         if self._due:
             self._due.cancel()
         self._mask_new()
-        self._shown += [Part("reasoning", self._masks["reasoning"].feed("", last=True))]
-        self._shown += [Part("text", self._masks["text"].feed("", last=True))]
+        self._shown += [Part(kind, self._masks[kind].feed("", last=True)) for kind in sorted(self._masks)]
         return merged(self._shown), merged(self._written)
 
     def _mask_new(self) -> None:

@@ -86,7 +86,7 @@ class Loop:
                     await runtime.positions.wait(stream, intent)
                 case None:
                     steps = await runtime.dispatcher.run_next(self._tool_context(thread))
-            if not isinstance(intent, CallModel):  # a call's own charge is not on record yet
+            if not (self.budgets and isinstance(intent, CallModel)):  # a call's own charge is not on record yet
                 self.budgets = await runtime.budgets.of(setup.user)
             self.recollection = await runtime.services.memories.of(thread.owner_id)
             intent = await self.commit(partial(self._record, steps))
@@ -103,10 +103,11 @@ class Loop:
 
         What stands in the way of the call ends the run, unless a person waits who can be refused instead.
         """
-        apply(
-            GuardRun.under(self.runtime.catalogue.settings, self.setup.agent.value if self.setup.agent else None),
-            change,
-        )
+        guard = GuardRun.under(self.runtime.catalogue.settings, self.setup.agent.value if self.setup.agent else None)
+        apply(guard, change)
+        while change.state and (result := self._result_at_once(change.state)):
+            result(change)
+            apply(guard, change)
         if not (change.state and wants_model(change.state)):
             return None
         apply(WithdrawMemories(partial(self._is_current, change)), change)
@@ -118,6 +119,13 @@ class Loop:
                 raise
             apply(end_run_for(refusal), change)
             return None
+
+    def _result_at_once(self, thread: Thread) -> Step | None:
+        """It saves an append. But under a budget, each call's charge must be on record before the next call."""
+        if self.budgets or not (self.calls.last_model and thread.run and thread.turn.unanswered):
+            return None
+        tool = self.setup.tools.get(thread.turn.unanswered[0].name)
+        return self.runtime.dispatcher.answer_at_once(self._tool_context(thread)) if tool and tool.at_once else None
 
     def _is_current(self, change: Change[Thread], memory_id: UUID, version: int) -> bool:
         for other in change.others:  # this very append may save or forget it

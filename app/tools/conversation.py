@@ -28,7 +28,7 @@ async def confirm_action(context: Context, summary: Sentence) -> Question:
 
 
 @tool("conversation", e.Risk.WRITE, "Update plan", "更新计划")
-async def update_plan(context: Context, steps: Annotated[tuple[e.Step, ...], Meta(max_length=30)]) -> Result:
+def update_plan(context: Context, steps: Annotated[tuple[e.Step, ...], Meta(max_length=30)]) -> Result:
     """Set the whole plan, which the person sees. Update it as steps are done."""
     shown = tuple(e.Step(context.mask.prose(step.text[:300]), step.status) for step in steps)
     return Result("The plan is updated.", Add(e.PlanUpdated(shown)))

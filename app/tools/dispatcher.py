@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import takewhile
@@ -68,6 +69,18 @@ class Dispatcher:
         if len(jobs) == 1:
             return [await self._answer(jobs[0], context)]
         return await asyncio.gather(*(self._answer(job, context) for job in jobs))
+
+    def answer_at_once(self, context: Context) -> Step | None:
+        """The next call's result, if it needs no waiting. Whatever is out of the ordinary is left to `run_next`."""
+        thread = context.thread
+        job = self._job(thread.turn.unanswered[0], context)
+        if not (job.tool and job.tool.at_once) or job.refusal or thread.turn.request_of(job.call.id):
+            return None
+        if self._waits(job, thread) or self._over_rate(job, context):
+            return None
+        with suppress(Exception):
+            return partial(_record, False, partial(_answered, job, context), job.tool.at_once(context, **job.arguments))
+        return None
 
     def _job(self, call: ToolCall, context: Context) -> _Job:
         tool, written = context.setup.tools.get(call.name), call.arguments

@@ -25,7 +25,7 @@ _POINTER_BYTES = 100
 
 
 @tool("files", Risk.READ, "List files", "查看文件列表")
-async def list_files(
+def list_files(
     context: Context, pattern: Annotated[str, Meta(description="Such as *.docx", max_length=255)] = "*"
 ) -> Result:
     """List the files in this conversation."""

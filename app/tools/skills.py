@@ -12,7 +12,7 @@ from domain.thread.events import Risk
 
 
 @tool("skills", Risk.READ, "List skills", "查看技能列表")
-async def list_skills(context: Context) -> Result:
+def list_skills(context: Context) -> Result:
     """List the skills that you can load."""
     return Result(
         "\n".join(f"{skill.name}: {skill.description}" for skill in context.setup.skills) or "There are none."

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from uuid import UUID
 
@@ -108,6 +109,8 @@ class Tool:
     """What an approver is told, where the name does not say enough."""
     behind: Mapping[str, "Tool"] = field(default_factory=dict)
     """The tools that it stands in for. A call whose `name` is one of them counts as that tool's, with `arguments`."""
+    at_once: Callable[..., Result] | None = None
+    """`run`, if it was written as a plain function. That waits for nothing, and has no effect but its result."""
 
     @property
     def name(self) -> Code:
@@ -123,8 +126,8 @@ def tool(
     asks: bool = False,
     needs_approval: bool | Callable[[dict[str, Any]], bool] = False,
     outside: bool = False,
-) -> Callable[[Callable[..., Awaitable[Result | Question]]], Tool]:
-    def define(run: Callable[..., Awaitable[Result | Question]]) -> Tool:
+) -> Callable[[Callable[..., Any]], Tool]:
+    def define(run: Callable[..., Any]) -> Tool:
         _context, *parameters = inspect.signature(run).parameters.values()
         fields: Any = [
             (p.name, p.annotation) if p.default is p.empty else (p.name, p.annotation, p.default) for p in parameters
@@ -140,9 +143,17 @@ def tool(
                 raise Invalid("tool.bad_arguments", f"The arguments are wrong: {error}") from None
 
         spec = ToolSpec(run.__name__, " ".join((run.__doc__ or "").split()), _schema(arguments))
-        return Tool(spec, category, risk, (english, chinese), parse, run, asks, needs_approval, outside)
+        at_once = None if inspect.iscoroutinefunction(run) else run
+        run = partial(_awaited, run) if at_once else run
+        return Tool(
+            spec, category, risk, (english, chinese), parse, run, asks, needs_approval, outside, at_once=at_once
+        )
 
     return define
+
+
+async def _awaited(run: Callable[..., Result], context: Context, /, **arguments: Any) -> Result:
+    return run(context, **arguments)
 
 
 def _schema(arguments: type[Struct]) -> dict[str, Any]:

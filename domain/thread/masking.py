@@ -163,6 +163,8 @@ class Mask:
         return self.stream().feed(text, last=True)
 
     def data(self, text: str) -> str:
+        if self._blocklist.matcher is None and not any(map(text.__contains__, self._secrets)):
+            return text
         return self.stream(prose=False).feed(text, last=True)
 
     def json(self, document: str) -> str:

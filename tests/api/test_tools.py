@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.model import Finish, use
+from tests.support.tools import call_tool
 
 
 def test_a_file_has_versions_and_downloads_under_its_own_name(user, thread, model):
@@ -40,3 +41,24 @@ def test_a_bad_call_comes_back_to_the_model_and_has_no_effect(user, thread, mode
     assert (frames.of("tool_result")[0]["status"], frames.exit_reason) == ("error", "normal")
     assert told in model.last_heard("tool")[0]
     assert user.all(f"/threads/{thread}/artifacts") == []
+
+
+def test_a_tool_that_waits_for_nothing_is_answered_with_the_reply_that_called_it(user, auditor, thread, model):
+    model.will([use("update_plan", steps=[{"text": "查"}]), use("list_files"), use("read_file", name="a.md")])
+    frames = user.say(thread, "go")
+    assert [result["status"] for result in frames.of("tool_result")] == ["ok", "ok", "error"]
+    events = auditor.all(f"/audit/threads/{thread}/events")
+    called_at = next(event["recorded_at"] for event in events if event["topic"] == "model.answered.v1")
+    assert [event["recorded_at"] == called_at for event in events if event["topic"] == "tool.answered.v1"] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_such_a_tool_still_waits_for_an_approval_that_it_needs(server, user, thread, model):
+    server.admin.ok("PATCH", "/admin/tools/list_skills", json={"approval": "always"})
+    try:
+        assert call_tool(user, thread, model, "list_skills", approved=True)[0] == "ok"
+    finally:
+        server.admin.ok("PATCH", "/admin/tools/list_skills", json={"approval": None})
