@@ -7,8 +7,10 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import structlog
+from cachetools import FIFOCache
 from msgspec import json, structs
 
 from app.configuration.catalogue import Catalogue
@@ -29,6 +31,7 @@ _FLAWS = {
     "malformed": "The arguments were not a JSON object, so the call was not run.",
     "cut": "The reply reached its output limit in the middle of this call, so it was not run. Send less at once.",
 }
+_COUNTED_CALLS = 10_000
 
 log = structlog.get_logger()
 
@@ -57,6 +60,7 @@ class Dispatcher:
         self._rate = QuickRate(
             uses, "tool.rate_limited", "This tool may be called {limit} times a minute. Do without it for now."
         )
+        self._counted = FIFOCache[UUID, None](_COUNTED_CALLS)
 
     async def run_next(self, context: Context) -> list[Step]:
         """Calls run in order, those that only read side by side, until one has to wait for a person."""
@@ -164,12 +168,16 @@ class Dispatcher:
         return partial(apply, Add(answer(ToolStatus.ERROR, Result(why))))
 
     def _over_rate(self, job: _Job, context: Context) -> str:
+        """A call counts once, although the append that answers it may be decided again."""
         assert job.tool
+        if job.call.id in self._counted:
+            return ""
         limit = getattr(self._catalogue.settings, f"max_{job.risk}_tool_calls_per_minute")
         try:
             self._rate.use(f"{context.thread.owner_id} {job.tool.name}", limit)
         except Refusal as refusal:
             return refusal.message
+        self._counted[job.call.id] = None
         return ""
 
 

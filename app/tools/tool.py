@@ -1,4 +1,4 @@
-"""A tool is an async function: its typed parameters are the arguments, and its docstring is what the model is told."""
+"""A tool is a function: its typed parameters are the arguments, and its docstring is what the model is told."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping

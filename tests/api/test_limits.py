@@ -1,5 +1,6 @@
 import pytest
 
+from tests.api.test_files import dot
 from tests.support.model import HANG, use
 
 
@@ -28,6 +29,19 @@ def test_each_limit_refuses_clearly_and_leaves_the_thread_usable(own_server, mod
     refusal = user.post(f"/threads/{thread}/runs", json={"text": "f"})
     assert (refusal.json()["code"], 1 <= int(refusal.headers["retry-after"]) <= 60) == ("run.rate_limited", True)
     assert [text for role, text in user.transcript(thread) if role == "user"] == ["b", "c"]
+
+
+def test_a_tool_call_counts_once_although_its_append_is_decided_again(server, user, model):
+    """The next request needs a picture, which is loaded between two decisions."""
+    thread = user.create("/threads", model_id=server.new_model(model, images=True))
+    user.upload(thread, "票.png", dot())
+    before = server.admin.ok("GET", "/admin/settings")["max_write_tool_calls_per_minute"]
+    server.configure(max_write_tool_calls_per_minute=1)
+    try:
+        model.will([use("read_file", name="票.png"), use("update_plan", steps=[])], [use("update_plan", steps=[])])
+        assert [result["status"] for result in user.say(thread, "go").of("tool_result")] == ["ok", "ok", "error"]
+    finally:
+        server.configure(max_write_tool_calls_per_minute=before)
 
 
 BAD_BODIES = {
