@@ -50,6 +50,13 @@ def test_every_route_declares_a_rule_and_keeps_it(server):
         assert (admitted == {"auditor"}) == path.startswith("/audit"), path
 
 
+def test_options_is_answered_on_every_path_and_admits_no_other_origin(server):
+    anonymous = Client(server)
+    for path in {path for _, path in operations(server)}:
+        answer = anonymous.options(re.sub(r"{\w+}", str(uuid4()), path.replace("{version}", "1")))
+        assert (answer.status_code, answer.headers.get("access-control-allow-origin")) == (204, None), path
+
+
 def test_no_route_reaches_someone_elses_thread(server, user, thread, model):
     model.will([use("write_file", name="a.md", content="mine"), use("ask_user", question="?")])
     user.say(thread, "go")

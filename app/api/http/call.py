@@ -104,6 +104,8 @@ class Call(Request[Item[User], Bearer, Any]):
 async def guard(call: Request[Any, Any, Any]) -> None:
     """It is a `before_request` hook, because Litestar copies the handler each time that it calls a guard."""
     assert isinstance(call, Call)
+    if call.method == "OPTIONS":  # Litestar answers it with a handler of its own, which has no rule and no body
+        return
     node = call.node
     rule, user_agent = call.route_handler.opt["rule"], call.header(b"user-agent") or ""
     origin.set(Origin(address := call.address, user_agent))
