@@ -11,7 +11,7 @@ from eventsourcing.persistence import Cipher
 from msgspec import json
 
 from app.log.change import Change
-from app.log.log import PAGE, Log
+from app.log.log import PAGE, PAGE_BYTES, Log
 from app.log.mapper import KEYLESS
 from app.log.writer import StreamChange
 from domain.errors import NotFound, Refusal, Unavailable
@@ -33,8 +33,9 @@ select versions, topics, states,
     (select wrapped from stream_keys where originator_id = $1)
 from (
     select array_agg(originator_version) as versions, array_agg(topic) as topics, array_agg(state) as states from (
-        select * from events where originator_id = $1 and originator_version > $2 order by originator_version limit $4
-    ) as page
+        select originator_version, topic, state, sum(octet_length(state)) over (order by originator_version) as bytes
+        from events where originator_id = $1 and originator_version > $2 order by originator_version limit $4
+    ) as page where bytes - octet_length(state) < $5
 ) as new
 """
 
@@ -163,7 +164,7 @@ class Stream(Generic[S]):
     async def _read_page(self) -> bool:
         """Returns whether the stream is now up to date."""
         head = self.head
-        found = await self.log.pool.fetchrow(_READ, self.id, head.version, head.draft_length, PAGE)
+        found = await self.log.pool.fetchrow(_READ, self.id, head.version, head.draft_length, PAGE, PAGE_BYTES)
         assert found is not None
         if self.head != head:
             return False
@@ -178,11 +179,12 @@ class Stream(Generic[S]):
             if state is None and record.originator_version == 1:  # the id is that of another kind of stream
                 return True
         self.state, self.mapper = state, mapper
-        whole = len(records) < PAGE
+        size = sum(map(len, states or ()))
+        whole = len(records) < PAGE and size < PAGE_BYTES
         pieces = [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces] if whole else []
         if records:
             head, self.draft = Head(versions[-1], digest), []
-            self.stored_bytes += sum(map(len, states))
+            self.stored_bytes += size
         self._advance(head.version, head.hash, records, pieces)
         return whole
 

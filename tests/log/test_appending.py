@@ -4,6 +4,7 @@ from uuid import uuid4
 
 import pytest
 
+from app.log.log import PAGE_BYTES
 from app.log.writer import StreamChange
 from domain.errors import Conflict
 from domain.thread import events as e
@@ -100,6 +101,15 @@ async def test_a_stream_longer_than_a_page_loads_whole(node, other_node):
     stream = await new_thread(node)
     await stream.change(lambda change: [lengthen_title(change) for _ in range(1200)])
     assert (await other_node.threads.get(stream.id)).state.title.title == "x" * 1200
+
+
+async def test_large_events_load_in_pages_bounded_by_bytes(node, other_node):
+    stream = await new_thread(node)
+    await stream.change(lambda change: change.add(*[e.ThreadRenamed("x" * (PAGE_BYTES * 2 // 3))] * 4))
+    cold, pages = other_node.threads.handle(stream.id), []
+    cold.listeners.add(lambda news: pages.append(len(news)))
+    await cold.refresh()
+    assert (pages, cold.head) == ([3, 2], stream.head)
 
 
 @pytest.mark.parametrize("sql", ["update events set hash = ''", "delete from events", "truncate events"])
