@@ -61,7 +61,9 @@ class Records(NamedTuple):
             *(filters[name].condition.format(f"${n}") for n, name in enumerate(wanted, 3)),
         ]
         sql = f"select *, position as cursor from {self.table.name} where {' and '.join(conditions)}"
-        return f"{sql} order by position {order} limit $2", [edge, window.limit + 1, *wanted.values()]
+        # `+ 0` has one thread's rows sorted, where PostgreSQL would walk all rows in order until it met them.
+        key = "position + 0" if "thread_id" in wanted else "position"
+        return f"{sql} order by {key} {order} limit $2", [edge, window.limit + 1, *wanted.values()]
 
 
 def _thread_has(view: str, column: str, kind: str) -> Filter:
