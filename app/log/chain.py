@@ -27,13 +27,14 @@ class State(NamedTuple):
 
 def parts_of(state: bytes) -> tuple[bytes, bytes, bytes]:
     """The fields of `State` in a plain tuple, which matters where every event of the log is read."""
-    if state[:1] != FORMAT:
+    head, line_feed, sealed = state.partition(b"\n")
+    if not line_feed or state[0] != FORMAT[0]:
         raise ValueError("the event has an unknown format")
-    end = state.index(b"\n")
-    sealed = end + 1 + _DIGEST_BYTES
-    if end + 1 < len(state) <= sealed:
+    if not sealed:
+        return head[1:], b"", b""
+    if not (ciphertext := sealed[_DIGEST_BYTES:]):
         raise ValueError("the event's sealed part is cut short")
-    return state[1:end], state[end + 1 : sealed], state[sealed:]
+    return head[1:], sealed[:_DIGEST_BYTES], ciphertext
 
 
 def link(previous: bytes | None, stream_id: UUID, version: int, topic: str, state: bytes) -> bytes:

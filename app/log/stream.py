@@ -173,9 +173,9 @@ class Stream(Generic[S]):
             return True
         mapper = self.mapper if self.mapper.cipher and wrapped_key else self.log.mapper(self.id, wrapped_key)
         records = list(map(mapper.read, repeat(self.id), versions, topics, states)) if versions else []
-        state = self.state
+        state, evolve = self.state, self.evolve
         for record in records:
-            state = self.evolve(state, record)
+            state = evolve(state, record)
             if state is None and record.originator_version == 1:  # the id is that of another kind of stream
                 return True
         self.state, self.mapper = state, mapper

@@ -43,6 +43,8 @@ def unknown_results(turn: Turn) -> list[e.ToolAnswered]:
 
 def after_result(effects: Effects, turn: Turn, call: e.ToolCall, result: e.ToolAnswered) -> Effects:
     """Remembers the calls that went outside or needed approval, unless they failed for certain."""
+    if not (turn.sent or turn.requests):
+        return effects
     sent, request = turn.sending_of(call.id), turn.request_of(call.id)
     if not (result.tool and (sent or (request and request.guards_call))) or result.status is e.ToolStatus.ERROR:
         return effects

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 from domain.agents import prompt
 from domain.events import Event, Record, StreamErased
 from domain.models import tokens
-from domain.models.requests import Earlier
+from domain.models.requests import Earlier, Image
 from domain.thread import compaction, effects
 from domain.thread import events as e
 from domain.thread.history import AssistantMessage, Sent, ToolMessage, UserMessage, with_user_message
 from domain.thread.state import Fit, OpenCall, Prompt, Run, Setback, Thread, Turn
 
 _KEPT_SKILLS = 2
+_SPOKEN = frozenset((e.Purpose.REPLY, e.Purpose.COPY))
+_SUCCEEDED = frozenset((e.CallStatus.OK, e.CallStatus.TRUNCATED))
+_NO_TURN = Turn()
 
 
 def evolve(thread: Thread | None, record: Record) -> Thread | None:
@@ -97,7 +100,7 @@ def _model_called(event: e.ModelCalled, thread: Thread, version: int) -> Thread:
 
 @_after.register
 def _model_answered(event: e.ModelAnswered, thread: Thread, version: int) -> Thread:
-    if event.purpose not in (e.Purpose.REPLY, e.Purpose.COPY):
+    if event.purpose not in _SPOKEN:
         return thread
     run, context, calls = thread.run, thread.context, event.tool_calls
     model_id = run.call.model_id if run and run.call else None
@@ -110,7 +113,7 @@ def _model_answered(event: e.ModelAnswered, thread: Thread, version: int) -> Thr
         return thread
     call, fit = run.call, _fit(thread.fit, run.call, event)
     run = replace(run, call=None, tokens=run.tokens + (event.charge.tokens if event.charge else 0))
-    if event.status in (e.CallStatus.OK, e.CallStatus.TRUNCATED):
+    if event.status in _SUCCEEDED:
         return replace(thread, run=_after_turn(run, calls), fit=fit, crashes=0)
     if event.error_code:
         setback = Setback(call.model_id, event.remedy, event.retry_at, event.error_code, event.error_message)
@@ -131,18 +134,18 @@ def _fit(fit: Fit, call: OpenCall, answer: e.ModelAnswered) -> Fit:
 
 
 def _after_turn(run: Run, calls: tuple[e.ToolCall, ...]) -> Run:
-    last, repeats, longest = run.last_tool_call, run.repeats, 0
+    last, repeats, longest, malformed = run.last_tool_call, run.repeats, 0, False
     for call in calls:
         last, repeats = call, repeats + 1 if last and _same(last, call) else 1
-        longest = max(longest, repeats)
+        longest, malformed = max(longest, repeats), malformed or call.flaw is not None
     return replace(
         run,
         turns=run.turns + 1,
-        setbacks=tuple(setback for setback in run.setbacks if setback.model_id != run.model_id),
+        setbacks=run.setbacks and tuple(setback for setback in run.setbacks if setback.model_id != run.model_id),
         last_tool_call=last,
         repeats=longest if longest >= 3 else repeats,
         fruitless_turns=run.fruitless_turns + 1,
-        malformed_turns=run.malformed_turns + 1 if any(call.flaw for call in calls) else 0,
+        malformed_turns=run.malformed_turns + 1 if malformed else 0,
     )
 
 
@@ -166,19 +169,21 @@ def _effects_inherited(event: e.EffectsInherited, thread: Thread, version: int) 
 @_after.register
 def _tool_answered(event: e.ToolAnswered, thread: Thread, version: int) -> Thread:
     turn, context, run, achieved = thread.turn, thread.context, thread.run, thread.achieved
-    call = next((call for call in turn.unanswered if call.id == event.call_id), None)
-    if call is None:  # the calls were sealed, and the key is gone
+    for call in turn.unanswered:
+        if call.id == event.call_id:
+            break
+    else:  # the calls were sealed, and the key is gone
         return thread
     failed = event.status is not e.ToolStatus.OK
     text = tokens.clipped(event.text, event.max_bytes, version) if event.max_bytes else event.text
     history = context.history.push_front(ToolMessage(turn.model_id, call, failed, text, version, event.memories))
-    turn = replace(
-        turn, unanswered=tuple(c for c in turn.unanswered if c is not call), images=turn.images + event.images
-    )
-    if not turn.unanswered:
-        if turn.images:  # few protocols take a picture in a tool result
-            history = history.push_front(UserMessage(prompt.note(prompt.PICTURES), turn.images, version, is_note=True))
-        turn = Turn()
+    images = turn.images + event.images
+    if len(turn.unanswered) > 1:
+        turn = replace(turn, unanswered=tuple(c for c in turn.unanswered if c is not call), images=images)
+    else:
+        if images:  # few protocols take a picture in a tool result
+            history = history.push_front(UserMessage(prompt.note(prompt.PICTURES), images, version, is_note=True))
+        turn = _NO_TURN
     skills = (*context.skills, text)[-_KEPT_SKILLS:] if event.tool == "use_skill" and not failed else context.skills
     context = replace(context, history=history, memories=context.memories.union(event.memories), skills=skills)
     if not failed:
@@ -213,10 +218,12 @@ def _request_closed(event: e.RequestClosed, thread: Thread, version: int) -> Thr
 
 @_after.register
 def _message_added(event: e.MessageAdded, thread: Thread, version: int) -> Thread:
-    text, attached = event.text, event.attachments
-    if attached:
+    text = event.text
+    images: tuple[Image, ...] = ()
+    if attached := event.attachments:
+        images = tuple(attachment.image for attachment in attached if attachment.image)
         text += "\n" + prompt.note("Attached: " + ", ".join(attachment.name for attachment in attached))
-    message = UserMessage(text, tuple(attachment.image for attachment in attached if attachment.image), version)
+    message = UserMessage(text, images, version)
     history = with_user_message(thread.context.history, message)
     return replace(
         thread,

@@ -64,7 +64,7 @@ def with_user_message(history: History, message: UserMessage) -> History:
 
     So user text that would follow an unanswered request or a tool result comes after a stand-in reply.
     """
-    if isinstance(latest(history), Sent | ToolMessage):
+    if isinstance(latest(history), (Sent, ToolMessage)):
         history = history.push_front(AssistantMessage(None, prompt.NO_REPLY, version=message.version - 1))
     return history.push_front(message)
 

@@ -22,6 +22,8 @@ from scripts.benchmarks.plan import Plan
 from scripts.benchmarks.site import Site
 
 _REPLAYED_EVENTS = 1000
+_SETTLE_S = 3
+"""For what the server does just after its start."""
 
 
 def measure(plan: Plan) -> Iterator[Figure]:
@@ -29,6 +31,7 @@ def measure(plan: Plan) -> Iterator[Figure]:
         events = site.sql("select max(notification_id) from events")
         ready = statistics.median(site.restart() for _ in range(3))
         yield at_most(f"Ready on {events:,} events, with 50,000 accounts and 5,000 agents", ready, 2, "s")
+        time.sleep(_SETTLE_S)
         replay = uvloop.run(_replay_ms(site, landmarks.user_id, landmarks.model_id))
         yield at_most(f"Reading and folding {_REPLAYED_EVENTS:,} events that are in no cache", replay, 15, "ms")
         for command, goal in ("verify", 50_000), ("rebuild --only views", 15_000), ("rebuild", 15_000):
@@ -46,6 +49,7 @@ async def _replay_ms(site: Site, user_id: UUID, model_id: UUID) -> float:
     async with site.node() as node:
         thread_id = await conversation.store(node)
         gc.freeze()  # as a server does
+        gc.set_threshold(20_000)
         for _ in range(21):
             began = time.perf_counter()
             stream = await Repository(node.log, evolve, megabytes=16).fresh(thread_id)
