@@ -182,7 +182,7 @@ def _(site: Site, size: int) -> Work:
 
     def work() -> None:
         site.user.ok("POST", f"/knowledge-bases/{base}/documents", files={"file": file})
-        eventually(lambda: site.user.ok("POST", "/knowledge/search", json={"query": word})["items"])
+        eventually(lambda: word in str(site.user.ok("POST", "/knowledge/search", json={"query": word})["items"]))
         _calling(site, _thread(site), use("search_knowledge", query=word), heard=word)()
 
     return work

@@ -49,7 +49,7 @@ async def _replay_ms(site: Site, user_id: UUID, model_id: UUID) -> float:
     async with site.node() as node:
         thread_id = await conversation.store(node)
         gc.freeze()  # as a server does
-        gc.set_threshold(20_000)
+        gc.set_threshold(50_000)
         for _ in range(21):
             began = time.perf_counter()
             stream = await Repository(node.log, evolve, megabytes=16).fresh(thread_id)
