@@ -114,7 +114,7 @@ async def serve(plan: Plan, listener: socket.socket, on_ready: Callable[[], None
         node.tasks.every(1, streams.close_refused)
         node.tasks.every(0, lambda: metrics.sample(len(node.runner.driving), len(streams.followers)))
         gc.freeze()  # what is loaded now stays, so the collector need not walk it again
-        gc.set_threshold(20_000)
+        gc.set_threshold(50_000)
         gc.enable()
         on_ready()
         await server.serve([listener])

@@ -5,6 +5,7 @@ This works on bytes. Splitting text would also split at U+2028, which JSON strin
 
 from typing import Protocol
 
+_LINE_FEED = ord("\n")
 _PINGS = (b"ping", b"keepalive", b"keep-alive", b"heartbeat")
 """Events whose data means nothing, and may not be JSON."""
 
@@ -19,38 +20,36 @@ class Framing(Protocol):
 
 class ServerSentEvents:
     def __init__(self) -> None:
-        self._unfinished: list[bytes] = []
-        self._data: list[bytes] = []
+        self._unfinished = bytearray()
         self._after_cr = False
-        self._is_ping = False
 
     def feed(self, block: bytes) -> list[bytes]:
         if self._after_cr:
             block = block.removeprefix(b"\n")
         self._after_cr = block.endswith(b"\r")
-        end = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
-        if not end:
-            self._unfinished.append(block)
+        searched = max(0, len(self._unfinished) - 1)
+        self._unfinished += block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+        if (end := self._unfinished.rfind(b"\n\n", searched)) < 0:
             return []
-        lines = b"".join((*self._unfinished, block[:end])).removeprefix(b"\xef\xbb\xbf").splitlines()
-        self._unfinished = [block[end:]]
-        payloads, data = [], self._data
-        for line in lines:
-            if line.startswith(b"data:"):
-                data.append(line[5:])
-            elif not line:
-                if data and not self._is_ping:
-                    payloads.append(b"\n".join(data))
-                data.clear()
-                self._is_ping = False
-            elif line.startswith(b"event:"):
-                self._is_ping = line[6:].strip() in _PINGS
-        return payloads
+        events = bytes(self._unfinished[:end]).removeprefix(b"\xef\xbb\xbf").split(b"\n\n")
+        del self._unfinished[: end + 2]
+        payloads = [
+            event[5:] if event[:5] == b"data:" and _LINE_FEED not in event else _data(event) for event in events
+        ]
+        return list(filter(None, payloads))
 
     def finish(self) -> list[bytes]:
         """Some servers leave out the last blank line."""
         self._after_cr = False
         return self.feed(b"\n\n")
+
+
+def _data(event: bytes) -> bytes:
+    """Of an event that is more than one line of data."""
+    lines = event.split(b"\n")
+    if any(line.startswith(b"event:") and line[6:].strip() in _PINGS for line in lines):
+        return b""
+    return b"\n".join([line[5:] for line in lines if line.startswith(b"data:")])
 
 
 class JsonLines:

@@ -85,7 +85,10 @@ class Gateway:
 
     async def _exchange(self, endpoint: Endpoint, body: bytes, reply: Reply, show: Show) -> None:
         model, began = endpoint.model, asyncio.get_running_loop().time()
-        request = httpx.Request("POST", endpoint.url, headers=endpoint.headers, content=body, extensions=_EXTENSIONS)
+        # Given `content`, httpx would copy all headers twice more, to add two that the transport adds anyway.
+        stream = httpx.ByteStream(body)
+        request = httpx.Request("POST", endpoint.url, headers=endpoint.headers, stream=stream, extensions=_EXTENSIONS)
+        request.read()
         latest = began + (model.total_timeout_ms or math.inf) / 1000
         async with asyncio.timeout_at(min(began + model.first_token_timeout_ms / 1000, latest)) as deadline:
             response = await self._transport(model).handle_async_request(request)
