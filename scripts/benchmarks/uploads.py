@@ -14,7 +14,7 @@ from scripts.benchmarks.plan import Plan
 from scripts.benchmarks.site import STALL_MS, Site, open_site
 from scripts.benchmarks.text import dice
 
-_ROWS, _PAGES, _LINES, _AT_ONCE = 710_000, 500, 4_000_000, 12
+_ROWS, _PAGES, _LINES, _AT_ONCE = 710_000, 500, 4_000_000, 10
 
 
 def measure(plan: Plan) -> Iterator[Figure]:
