@@ -108,6 +108,7 @@ class Writer:
             while True:
                 self._wake.clear()
                 if self._waiting:
+                    await self._gather()
                     await self._commit(connection)
                     continue
                 await self._wake.wait()
@@ -116,6 +117,13 @@ class Writer:
         finally:
             self.connected.clear()
             connection.terminate()
+
+    async def _gather(self) -> None:
+        """While each pass of the event loop brings more appends, they may join. Alone, an append waits for nothing."""
+        gathered = 1
+        while gathered < len(self._waiting) < _MAX_BATCH:
+            gathered = len(self._waiting)
+            await asyncio.sleep(0)
 
     def _next_batch(self) -> list[_Append]:
         batch, size = self._waiting[: 1 if self._singly else _MAX_BATCH], 0
