@@ -20,7 +20,7 @@ from app.evidence.checkpoints import Checkpoints
 from app.evidence.signing import EvidenceError
 from app.evidence.tree import StoredTree
 from app.log.chain import SALT_BYTES, State, link
-from app.log.log import Log
+from app.log.log import PAGE_BYTES, Log
 from app.log.requests import Requests
 from domain.errors import Conflict, Refusal
 from domain.events import Code
@@ -30,8 +30,6 @@ from domain.evidence.statements import Checkpoint
 from domain.evidence.tree import is_included
 
 _PAGE = 100
-_PAGE_BYTES = 1 << 20
-"""A page ends with the event that takes it to this size."""
 _EVENTS = """
 select originator_version, topic, state, hash from (
     select *, sum(octet_length(state)) over (order by originator_version) as bytes from events
@@ -127,7 +125,7 @@ class _Export(NamedTuple):
         An erasure ends the export, which would otherwise go on with its copy of the key, and call the files lost.
         """
         pool, manifest, after, previous = self.parts.log.pool, self.manifest, 0, None
-        while rows := await pool.fetch(_EVENTS, manifest.thread_id, after, manifest.version, _PAGE, _PAGE_BYTES):
+        while rows := await pool.fetch(_EVENTS, manifest.thread_id, after, manifest.version, _PAGE, PAGE_BYTES):
             if self.cipher and not await pool.fetchval(_HAS_KEY, manifest.thread_id):
                 raise Conflict("bundle.outdated", "The thread was erased during the export. Ask for it again.")
             yield await asyncio.to_thread(self._opened, rows, previous)

@@ -4,8 +4,6 @@ from contextlib import suppress
 from typing import NamedTuple
 from uuid import UUID
 
-from eventsourcing.persistence import Cipher
-
 from app.configuration.catalogue import Catalogue
 from app.identity.bearers import Bearer
 from app.identity.sessions import Sessions
@@ -30,13 +28,6 @@ class Gate(NamedTuple):
                 if user and current and (fresh or not wanted or wanted in self.permissions(user, bearer)):
                     return user
         raise sign_in_required()
-
-    async def person(self, user_id: UUID) -> tuple[UUID, Cipher] | None:
-        """For an `Origin`. None if the account is erased."""
-        try:
-            return user_id, await self.catalogue.cipher(user_id)
-        except NotFound:
-            return None
 
     def permissions(self, user: Item[User], bearer: Bearer) -> frozenset[Permission]:
         held = self.catalogue.permissions(user.value)
@@ -70,7 +61,7 @@ class Gate(NamedTuple):
 
 
 async def attribute_to(catalogue: Catalogue, user_id: UUID) -> None:
-    """For a request with no bearer that names an account: where it came from is to be erased with that person."""
+    """Where the request in hand came from is to be erased with this person, unless they are erased already."""
     with suppress(NotFound):
         origin.set(origin.get()._replace(person=(user_id, await catalogue.cipher(user_id))))
 

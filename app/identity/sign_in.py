@@ -98,7 +98,8 @@ class SignIn:
         return await passwords.matches(password, stored)
 
     async def _open(self, user: Item[User], method: str) -> Tokens:
-        origin.set(origin.get()._replace(signed_in_with=method, person=await self._gate.person(user.id)))
+        origin.set(origin.get()._replace(signed_in_with=method))
+        await attribute_to(self._catalogue, user.id)
         await self._audit.record(user.id, "user.signed_in", user.id)
         lifetime = timedelta(hours=self._catalogue.security.session_hours)
         return self._tokens(await self._sessions.open(user, method, lifetime))

@@ -7,7 +7,7 @@ from litestar import Request
 
 from app.api.http.open_streams import OpenStreams
 from app.identity.bearers import Bearer
-from app.identity.gate import sign_in_required
+from app.identity.gate import attribute_to, sign_in_required
 from app.log.origin import Origin, origin
 from app.log.stream import Stream
 from app.node import Node
@@ -115,7 +115,8 @@ async def guard(call: Request[Any, Any, Any]) -> None:
     token = _token(call)
     if not (token and (bearer := node.identity.sessions.bearers.read(token))):
         raise sign_in_required()
-    origin.set(Origin(address, user_agent, bearer.method, await node.identity.gate.person(bearer.user_id)))
+    origin.set(Origin(address, user_agent, bearer.method))
+    await attribute_to(node.catalogue, bearer.user_id)
     call.scope["auth"] = bearer
     await call.check_access()
 
