@@ -42,7 +42,7 @@ from app.runtime.runner import Runner
 from app.runtime.setup import Setups
 from app.runtime.uploads import Uploads
 from app.sandbox.sandbox import Sandbox
-from app.search import Search
+from app.search.finder import Search
 from app.skills.library import Skills
 from app.tasks import Tasks
 from app.tools import code, oa, web
@@ -52,10 +52,9 @@ from app.tools.mcp.servers import McpServers
 from app.tools.mcp.tools import McpTools
 from app.tools.registry import Registry
 from app.tools.tool import Services
-from app.views.projector import Projector
+from app.views.projectors import projectors
 from app.web_search import Web
 from domain.thread.evolve import evolve
-from projections import SEARCH, VIEWS
 
 
 class Node:
@@ -68,10 +67,8 @@ class Node:
         self.log = Log(storage.url, storage.pool, storage.keys, self.tasks)
         self.threads = Repository(self.log, evolve, megabytes=128)
         self.audit = Audit(self.log)
-        self.views = Projector(storage.url, storage.pool, VIEWS)
-        self.search_index = Projector(storage.url, storage.pool, SEARCH, storage.keys)
-        self.projectors = (self.views, self.search_index)
-        self.search = Search(self.log, self.search_index)
+        self.views, self.search_index = self.projectors = projectors(storage.url, storage.pool, storage.keys)
+        self.search = Search(self.log, self.projectors)
         self.catalogue = Catalogue(self.log, KINDS)
         self.uses = Uses(storage.pool, storage.keys)
 

@@ -1,7 +1,7 @@
 """Views of the log. Each module turns events into rows, and holds the SQL that reads them.
 
 Rows hold metadata and pointers into the log, never content. `VIEWS` is made from the clear parts of events alone, so
-erasure leaves nothing in it to remove. `SEARCH` holds keyed hashes of words, and removes them at an erasure.
+erasure leaves nothing in it to remove. `SEARCH` holds sealed hashes of words, which an erasure removes.
 """
 
 from projections import (
@@ -16,19 +16,20 @@ from projections import (
     knowledge_documents,
     knowledge_parts,
     model_calls,
+    passages,
     pending_requests,
     rewinds,
     runs,
-    search,
+    segments,
     submissions,
     threads,
     tool_calls,
     transcript,
     usage,
 )
-from projections.tables import Projection
+from projections.projection import Projection, Views
 
-VIEWS = Projection(
+VIEWS = Views(
     "views",
     (
         threads,
@@ -53,6 +54,5 @@ VIEWS = Projection(
     ),
     reported=(holdings, runs, model_calls, tool_calls, pending_requests, feedback, erasures),
 )
-SEARCH = Projection("search", (threads,), content_views=(search,), aliases={"searched_threads": threads})
-"""It has its own copy of `threads`, so that a search joins tables that are at one position."""
+SEARCH = Projection("search", (passages.TABLE, segments.TABLE))
 PROJECTIONS = (VIEWS, SEARCH)

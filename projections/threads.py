@@ -72,7 +72,8 @@ async def of_owner(
     return await fetch_page(pool, sql, window, owner_id, window.before, pinned, favourite, archived)
 
 
-async def title_events(pool: Pool, thread_ids: list[UUID]) -> list[tuple[UUID, int]]:
-    return [
-        (r[0], r[1]) for r in await pool.fetch("select id, title_version from threads where id = any($1)", thread_ids)
-    ]
+async def with_ids(pool: Pool, thread_ids: list[UUID]) -> list[asyncpg.Record]:
+    """In the order of the ids."""
+    sql = """select threads.* from unnest($1::uuid[]) with ordinality as wanted (id, place)
+        join threads using (id) order by place"""
+    return await pool.fetch(sql, thread_ids)

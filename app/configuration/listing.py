@@ -5,8 +5,9 @@ from uuid import UUID
 
 from msgspec import convert
 
-from app.log.log import PAGE, Log
+from app.log.log import Log
 from app.log.mapper import KEYLESS
+from app.log.pages import PAGE
 from app.views.projector import Projector
 from domain.configuration import C, ConfigurationRemoved, ConfigurationSaved, Item
 from domain.events import Code

@@ -9,7 +9,8 @@ from uuid import UUID
 import asyncpg
 from msgspec import convert
 
-from app.log.log import PAGE, Log
+from app.log.log import Log
+from app.log.pages import PAGE
 from app.log.queries import wrapped_keys
 from app.views.projector import Projector
 from domain.configuration import Configuration, ConfigurationSaved

@@ -2,11 +2,12 @@
 
 from collections.abc import AsyncIterator
 
-from app.views.feed import Feed
-from projections.tables import Connection, Projection
+from app.views.feed import ClearWriter, fill
+from projections.projection import Views
+from projections.tables import Connection
 
 
-async def view_faults(connection: Connection, projection: Projection) -> AsyncIterator[str]:
+async def view_faults(connection: Connection, projection: Views) -> AsyncIterator[str]:
     """Projects the log into temporary tables, as far as the live ones have come. Call this in a snapshot."""
     sql = "select position from projectors where name = $1 and layout = $2"
     position = await connection.fetchval(sql, projection.name, projection.layout)
@@ -14,10 +15,7 @@ async def view_faults(connection: Connection, projection: Projection) -> AsyncIt
         yield f"The tables of `{projection.name}` are missing or of another version. Run `lobster rebuild`."
         return
     await connection.execute("set local search_path = pg_temp, public;" + projection.ddl)
-    feed, reached = Feed(projection, None), 0
-    while reached < position and (batch := await feed.after(connection, reached)).end > reached:
-        await projection.apply(connection, (entry for entry in batch.entries if entry.position <= position))
-        reached = batch.end
+    await fill(connection, ClearWriter(projection), 0, position)
     for table in projection.tables:
         live, due = f"table {projection.schema}.{table.name}", f"table pg_temp.{table.name}"
         differing = f"({live} except {due}) union all ({due} except {live})"

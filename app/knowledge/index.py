@@ -6,7 +6,6 @@ A shard holds passages of one knowledge base, so a search never touches one that
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Sequence
-from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
@@ -15,6 +14,7 @@ from cachetools import RRCache
 from msgspec import msgpack
 
 from app.content.blobs import Blobs
+from app.knowledge import scoring
 from app.knowledge.embedder import Embedder
 from app.log.log import Log
 from app.log.queries import wrapped_keys
@@ -114,13 +114,13 @@ class Index:
                 await self._open(shard)
 
     async def by_keywords(self, base_ids: Collection[UUID], query: bytes, count: int) -> list[Hit]:
-        shards, scoring = self._of(KEYWORDS, base_ids), await _scoring()
+        shards = self._of(KEYWORDS, base_ids)
         matches = await self._ask_each(shards, lambda postings: postings.matching(query))
         best = await asyncio.to_thread(lambda: scoring.best(scoring.bm25(matches), count))
         return [shards[shard].hit(row) for shard, row in best]
 
     async def by_vector(self, base_ids: Collection[UUID], method: Code, query: bytes, count: int) -> list[Hit]:
-        shards, scoring = self._of(method, base_ids), await _scoring()
+        shards = self._of(method, base_ids)
         scores = await self._ask_each(shards, lambda vectors: vectors.similarities(query))
         return [shards[shard].hit(row) for shard, row in await asyncio.to_thread(scoring.best, scores, count)]
 
@@ -172,7 +172,6 @@ class Index:
                     parts = shard.parts[start : start + _READS_AT_ONCE]
                     for read in await asyncio.gather(*(self._entries(p, keys.get(p.document_id)) for p in parts)):
                         entries += read
-                scoring = await _scoring()
                 form = scoring.Postings if shard.method == KEYWORDS else scoring.Vectors
                 opened = await asyncio.to_thread(form, entries)
                 if not shard.replaced:
@@ -187,7 +186,3 @@ class Index:
             except Unavailable:
                 log.warning("index.unreadable", document_id=part.document_id)
         return [b""] * part.passages
-
-
-async def _scoring() -> Any:
-    return await asyncio.to_thread(import_module, "app.knowledge.scoring")

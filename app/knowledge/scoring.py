@@ -1,4 +1,4 @@
-"""The arithmetic of search, over a few thousand passages at a time. It imports numpy, so import it late."""
+"""The arithmetic of search, over a few thousand passages at a time."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,39 +1,28 @@
 """The log as one node sees it: its writer, and reads that need no cache."""
 
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from functools import wraps
 from typing import NamedTuple
 from uuid import UUID
 
-import asyncpg
-
 from app.log.keys import Keys
 from app.log.mapper import KEYLESS, EventMapper
+from app.log.pages import is_full, page_sql
 from app.log.writer import Writer
 from app.tasks import Tasks
 from domain.events import Event, Record
 from projections.tables import Pool
 
-PAGE = 500
-"""Events read at a time, so that a long stream does not hold up the event loop."""
-PAGE_BYTES = 1 << 20
-"""A page also ends with the event that takes it to this size."""
 ERASED = "erased "
 _IDLE_ROUND_S = 10
 
-_READ = """
-select *, (select wrapped from stream_keys where originator_id = $1) from (
-    select originator_version, topic, state, sum(octet_length(state)) over (order by originator_version) as bytes
-    from events where originator_id = $1 and originator_version between $2 and $3 and topic like $4
-    order by originator_version limit $5
-) as page where bytes - octet_length(state) < $6 order by originator_version
-"""
-
-
-def is_full(page: Sequence[asyncpg.Record]) -> bool:
-    """Whether more may follow. Each row has `bytes`, the size of the page up to and with it."""
-    return len(page) == PAGE or page[-1]["bytes"] >= PAGE_BYTES
+_PAGE = page_sql(
+    "originator_version, topic, state",
+    "originator_id = $1 and originator_version between $2 and $3 and topic like $4",
+    "originator_version",
+)
+_READ = f"select *, (select wrapped from stream_keys where originator_id = $1) from ({_PAGE}) as page"  # noqa: S608
 
 
 class Stored(NamedTuple):
@@ -56,11 +45,11 @@ class Log:
     async def read(self, stream_id: UUID, first: int, last: int, topic: str = "%") -> AsyncIterator[list[Record]]:
         """The events of a range of versions, in pages. `topic` is a pattern for SQL's `like`."""
         while first <= last:
-            rows = await self.pool.fetch(_READ, stream_id, first, last, topic, PAGE, PAGE_BYTES)
+            rows = await self.pool.fetch(_READ, stream_id, first, last, topic)
             if not rows:
                 return
             mapper = self.mapper(stream_id, rows[0]["wrapped"])
-            first = rows[-1]["originator_version"] + 1 if is_full(rows) else last + 1
+            first = rows[-1]["originator_version"] + 1 if is_full(len(rows), rows[-1]["bytes"]) else last + 1
             yield [mapper.read(stream_id, version, topic, state) for version, topic, state, _, _ in rows]
 
     async def pick(self, pointers: Iterable[tuple[UUID, int]]) -> dict[tuple[UUID, int], Stored]:

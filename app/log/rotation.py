@@ -12,7 +12,8 @@ import asyncpg
 from app.content.disk import replace_durably
 from app.errors import SetupError
 from app.log.keys import KEY_ID_BYTES, MasterKey, key_file, new_key, read_key_file
-from app.log.log import PAGE, Log
+from app.log.log import Log
+from app.log.pages import PAGE
 from app.log.writer import EVERYTHING
 from projections.tables import Connection
 

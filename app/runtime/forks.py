@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from app.content.blobs import Blobs
 from app.content.large_files import LargeFiles
-from app.log.log import PAGE
+from app.log.pages import PAGE
 from app.log.repository import Repository
 from app.log.stream import Stream
 from domain.thread import files, forks

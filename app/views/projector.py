@@ -5,11 +5,12 @@ from contextlib import suppress
 from datetime import timedelta
 
 from app.database.connections import connect
-from app.log.keys import Keys
+from app.log.queries import head_position
 from app.views import reporting
-from app.views.feed import Feed
+from app.views.feed import Feed, Writer, fill
 from domain.errors import Unavailable
-from projections.tables import Connection, Pool, Projection, schema_of
+from projections.projection import schema_of
+from projections.tables import Connection, Pool
 
 TEND_EVERY_S = 30
 _UNUSED_AFTER = timedelta(minutes=10)
@@ -22,14 +23,15 @@ class Projector:
     Each layout has its own schema and cursor, so nodes of two releases can serve side by side.
     """
 
-    def __init__(self, url: str, pool: Pool, projection: Projection, keys: Keys | None = None) -> None:
-        """Only a projection with views of content needs `keys`."""
+    def __init__(self, url: str, pool: Pool, writer: Writer) -> None:
+        projection = writer.projection
         self.name = projection.name
         self._url = url
         self._pool = pool
         self._projection = projection
         self._key = projection.name, projection.layout
-        self._feed = Feed(projection, keys)
+        self._feed = Feed(writer)
+        self._writer = writer
         self._turn = asyncio.Lock()
         self._rounds_begun = self._last_whole_round = 0
 
@@ -50,7 +52,7 @@ class Projector:
                 self._rounds_begun += 1
                 position, head = await self.progress()
                 while position < head:
-                    position = await self._step(position) or (await self.progress())[0]
+                    position = await self._step(position, head) or (await self.progress())[0]
                 self._last_whole_round = self._rounds_begun
 
     async def rebuild(self, *, only_if_outdated: bool = False) -> int:
@@ -123,12 +125,8 @@ class Projector:
         return position
 
     async def _fill(self, connection: Connection, position: int) -> int:
-        while True:
-            batch = await self._feed.after(connection, position)
-            await self._projection.apply(connection, batch.entries)
-            position = batch.end
-            if not batch.full:
-                return position
+        await fill(connection, self._writer, position, head := await head_position(connection))
+        return head
 
     async def progress(self) -> tuple[int, int]:
         """The cursor, and the head of the log."""
@@ -141,20 +139,20 @@ class Projector:
             raise _behind()
         return row[0], row[1]
 
-    async def _step(self, position: int) -> int | None:
+    async def _step(self, position: int, head: int) -> int | None:
         """Returns the new cursor, or None if another node has moved it."""
         async with self._pool.acquire() as connection:
-            batch = await self._feed.after(connection, position)
+            events, end = await self._feed.after(connection, position, head)
             async with connection.transaction():
                 # Rows and cursor are lost together or not at all, so this commit need not wait for the disk.
                 ours = await connection.fetchval(
                     """update projectors set position = $4 where name = $1 and layout = $2 and position = $3
                     returning set_config('synchronous_commit', 'off', true), set_config('search_path', $5, true)""",
-                    *(*self._key, position, batch.end, f"{self._projection.schema}, public"),
+                    *(*self._key, position, end, f"{self._projection.schema}, public"),
                 )
                 if ours:
-                    await self._projection.apply(connection, batch.entries)
-                    return batch.end
+                    await self._writer.apply(connection, events)
+                    return end
         await asyncio.sleep(0.005)
         return None
 

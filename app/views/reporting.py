@@ -1,7 +1,8 @@
 """The schema `reporting`: content-free SQL views for an admin's own tools."""
 
 from app.database.connections import LOCK_SPACE, Lock
-from projections.tables import Connection, Projection
+from projections.projection import Projection
+from projections.tables import Connection
 
 _COLUMNS = """select attname, format_type(atttypid, atttypmod) from pg_attribute
 where attrelid = to_regclass($1) and attnum > 0 order by attnum"""

@@ -8,7 +8,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from domain.errors import NotFound
-from domain.search.terms import terms_of
+from domain.search.terms import Terms
 
 MAX_PASSAGES = 50_000
 PASSAGE_BYTES = 1000
@@ -73,9 +73,12 @@ class Mark(NamedTuple):
         return f"{self.prefix}-{self.number}"
 
 
-def counted_terms(text: str) -> list[str]:
+def counted_terms(text: str) -> list[int]:
     """Each term, once for each clause that has it."""
-    return [term for clause in _CLAUSE_END.split(text) for term in terms_of(clause)]
+    terms = Terms()
+    for clause in _CLAUSE_END.split(text):
+        terms.add(clause)
+    return [term for term, _ in set(zip(*(column.tolist() for column in terms.listed()), strict=True))]
 
 
 def cut(text: str) -> Iterator[Passage]:

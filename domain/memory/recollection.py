@@ -9,7 +9,7 @@ from uuid import UUID
 
 from domain.memory.memories import Memory
 from domain.names import canonical
-from domain.search.terms import terms_of
+from domain.search.terms import is_one_character, terms_of
 
 _QUESTION_EDGE = 500
 """Of a long message, this many characters at each end count. That is where people put their question."""
@@ -18,7 +18,7 @@ _SINGLE_CHARACTER_WEIGHT = 0.3
 
 class Indexed(NamedTuple):
     memory: Memory
-    terms: frozenset[str]
+    terms: frozenset[int]
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
@@ -56,11 +56,12 @@ class Recollection:
         asked = terms_of(text)
         shared = [(one, terms) for one in self.indexed.values() if (terms := one.terms & asked)]
         weights = {
-            term: log((len(self.indexed) + 1) / (count + 0.5)) * (_SINGLE_CHARACTER_WEIGHT if len(term) == 1 else 1)
+            term: log((len(self.indexed) + 1) / (count + 0.5))
+            * (_SINGLE_CHARACTER_WEIGHT if is_one_character(term) else 1)
             for term, count in Counter(chain.from_iterable(terms for _, terms in shared)).items()
         }
 
-        def score(one: Indexed, terms: frozenset[str]) -> float:
+        def score(one: Indexed, terms: frozenset[int]) -> float:
             return sum(map(weights.__getitem__, terms)) / sqrt(20 + len(one.terms))
 
         return [one.memory for one, _ in sorted(shared, key=lambda match: -score(*match))[:limit]]

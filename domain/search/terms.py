@@ -1,27 +1,34 @@
 """What search takes a text to be made of, and where in a text a query matches.
 
 Chinese has no spaces, so its terms are all characters and all pairs of neighbours. Other words count by their stems.
+A term is a number of 64 bits: a character's code, the codes of a pair, or a stem's checksum.
 """
 
 import re
+import struct
+import sys
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import accumulate, chain
-from operator import add
+from itertools import accumulate
+from zlib import crc32
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 from domain.errors import TooLarge
 
 MAX_QUERY_CHARACTERS = 200
 PASSAGE_CHARACTERS = 8000
+MAX_PASSAGES = 512
+"""Those of a text that would have more are longer."""
 
 _MAX_WORD = 64
-_SHORT = 24
-_REMEMBERED = 50_000
+_OVERLAP = MAX_QUERY_CHARACTERS + _MAX_WORD
+_TERM = struct.Struct("<Q")
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 90
 _UNSPACED = "\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
 """Han characters, and the kana and hangul that are written among them."""
@@ -44,30 +51,46 @@ class _Folding(dict[int, str]):
         return folded
 
 
-class _Terms(dict[str, list[str]]):
-    """The terms of what stands between spaces. It remembers only those of short words, which recur."""
-
-    def __missing__(self, token: str) -> list[str]:
-        folded, terms = token.translate(_FOLDING), list[str]()
-        for word in _WORD.findall(folded):
-            terms += _terms_of_word(word)
-        for phrase in _PHRASE.findall(folded):
-            terms += phrase
-            terms += _pairs(phrase)
-        if len(token) <= _SHORT and token.isascii():
-            if len(self) >= _REMEMBERED:
-                self.clear()
-            self[token] = terms
-        return terms
-
-
 _FOLDING = _Folding()
-_TERMS = _Terms()
 
 
-def terms_of(text: str) -> set[str]:
-    """Case, width and accents make no difference."""
-    return set(chain.from_iterable(map(_TERMS.__getitem__, set(text.split()))))
+class Terms:
+    """The terms of many texts, which are cheaper to take together. Case, width and accents make no difference."""
+
+    def __init__(self) -> None:
+        self.at_most = 0
+        self._words: list[bytes] = []
+        self._phrases: list[str] = []
+
+    def add(self, text: str) -> None:
+        folded = text.translate(_FOLDING)
+        self._words.append(words := b"".join(map(_packed_terms, set(_WORD.findall(folded)))))
+        self._phrases.append(phrases := "" if folded.isascii() else "\0".join([*_PHRASE.findall(folded), ""]))
+        self.at_most += len(words) // _TERM.size + 2 * len(phrases)
+
+    def listed(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+        """Terms, and beside each the number of its text. A text's term may come more than once."""
+        texts = np.arange(len(self._words), dtype=np.uint64)
+        words = np.frombuffer(b"".join(self._words), "<u8")
+        of_words = texts.repeat([len(packed) // _TERM.size for packed in self._words])
+        characters = np.frombuffer("".join(self._phrases).encode("utf-32-le"), "<u4").astype(np.uint64)
+        of_characters = texts.repeat([*map(len, self._phrases)])
+        singles = np.flatnonzero(characters)
+        pairs = singles[characters[singles + 1] > 0]
+        return (
+            np.concatenate([words, characters[singles], characters[pairs] << 32 | characters[pairs + 1]]),
+            np.concatenate([of_words, of_characters[singles], of_characters[pairs]]),
+        )
+
+
+def terms_of(text: str) -> set[int]:
+    terms = Terms()
+    terms.add(text)
+    return set(terms.listed()[0].tolist())
+
+
+def is_one_character(term: int) -> bool:
+    return term <= sys.maxunicode
 
 
 def passages(text: str) -> Iterator[tuple[int, str]]:
@@ -77,11 +100,11 @@ def passages(text: str) -> Iterator[tuple[int, str]]:
         yield start, (passage := passage_at(text, start))
         if start + len(passage) == len(text):
             return
-        start = _end_of_word(text, start + PASSAGE_CHARACTERS - MAX_QUERY_CHARACTERS - _MAX_WORD)
+        start = _end_of_word(text, start + _stride(text))
 
 
 def passage_at(text: str, start: int) -> str:
-    return text[start : _end_of_word(text, start + PASSAGE_CHARACTERS)]
+    return text[start : _end_of_word(text, start + _stride(text) + _OVERLAP)]
 
 
 class Query(Struct, frozen=True):
@@ -98,9 +121,12 @@ class Query(Struct, frozen=True):
         return cls(frozenset(map(_stem, _WORD.findall(folded))), frozenset(_PHRASE.findall(folded)))
 
     @property
-    def terms(self) -> set[str]:
+    def terms(self) -> set[int]:
         """Every match has all of these. So may a text in which a phrase's pairs lie apart: `snippet` tells."""
-        return {*self.stems, *(term for phrase in self.phrases for term in list(_pairs(phrase)) or [phrase])}
+        unspaced = (
+            t for phrase in self.phrases for t in terms_of(phrase) if len(phrase) == 1 or not is_one_character(t)
+        )
+        return {*map(_term_of, self.stems), *unspaced}
 
     def snippet(self, passage: str) -> str | None:
         """The text around the first match, on one line, or None if the passage does not match."""
@@ -110,8 +136,8 @@ class Query(Struct, frozen=True):
         for word in _WORD.finditer(folded):
             if not missing:
                 break
-            if not missing.isdisjoint(terms := _terms_of_word(word[0])):
-                missing.difference_update(terms)
+            if not missing.isdisjoint(stems := _stems_of(word[0])):
+                missing.difference_update(stems)
                 places.append(word.start())
         if missing or (place := min(places, default=-1)) < 0:
             return None
@@ -122,13 +148,22 @@ class Query(Struct, frozen=True):
 
 
 @lru_cache(maxsize=20_000)
-def _terms_of_word(word: str) -> tuple[str, ...]:
+def _stems_of(word: str) -> tuple[str, ...]:
     """FY2026 is also found as FY and as 2026."""
-    return tuple(map(_stem, {word, *_DIGITS_OR_LETTERS.findall(word)}))
+    return (_stem(word),) if word.isalpha() else tuple(map(_stem, {word, *_DIGITS_OR_LETTERS.findall(word)}))
 
 
-def _pairs(phrase: str) -> Iterator[str]:
-    return map(add, phrase, phrase[1:])
+@lru_cache(maxsize=50_000)
+def _packed_terms(word: str) -> bytes:
+    return b"".join([_TERM.pack(_term_of(stem)) for stem in _stems_of.__wrapped__(word)])
+
+
+def _term_of(stem: str) -> int:
+    return ord(stem) if len(stem) == 1 else 1 << 63 | crc32(stem.encode())
+
+
+def _stride(text: str) -> int:
+    return max(PASSAGE_CHARACTERS - _OVERLAP, 1 + len(text) // MAX_PASSAGES)
 
 
 def _end_of_word(text: str, place: int) -> int:

@@ -4,6 +4,7 @@ import re
 
 from projections import SEARCH
 from tests.support.postgres import query
+from tests.support.search import indexed
 from tests.support.waiting import eventually
 
 _FAILED_REQUEST = re.compile('"status":(500|null)')
@@ -24,4 +25,4 @@ def findings(cluster):
 
 def _search_index(url):
     eventually(lambda: query(url, _CAUGHT_UP, SEARCH.name) == [(True,)])
-    return [query(url, f"select r::text from {SEARCH.schema}.{table.name} as r order by 1") for table in SEARCH.tables]
+    return indexed(url)

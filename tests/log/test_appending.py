@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from app.log.log import PAGE_BYTES
+from app.log.pages import PAGE_BYTES
 from app.log.writer import StreamChange
 from domain.errors import Conflict
 from domain.thread import events as e

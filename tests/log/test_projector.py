@@ -5,12 +5,14 @@ from uuid import uuid4
 import pytest
 
 from app.runtime.chat import Say
+from app.views.feed import ClearWriter
 from app.views.projector import Projector
 from domain.errors import Unavailable
 from domain.events import Record
 from domain.topics import EVENT_TYPES
 from projections import VIEWS, threads
-from projections.tables import Entry, Projection, Table, Window
+from projections.projection import Views
+from projections.tables import Table, Window
 from tests.log.sample import AT, filled
 from tests.support.model import use
 from tests.support.nodes import new_model, new_thread, new_user
@@ -54,7 +56,7 @@ def test_a_view_lists_every_kind_of_event_that_it_uses():
 async def test_the_tables_take_every_kind_of_event(node, database):
     async with node.log.pool.acquire() as connection:
         for position, record in enumerate(samples(), 10**6):
-            await VIEWS.apply(connection, [Entry(position, record)])
+            await VIEWS.apply(connection, [(position, record)])
     assert [name for name, rows in contents(database).items() if not rows] == ["tool_calls"]  # its sample is a copy
 
 
@@ -78,8 +80,8 @@ async def test_reads_see_every_earlier_write_while_nodes_project_and_rebuild(nod
 
 
 async def test_two_layouts_serve_side_by_side_until_one_is_unused(node, database):
-    older = Projection("views", [threads])
-    projector = Projector(database, node.log.pool, older)
+    older = Views("views", [threads])
+    projector = Projector(database, node.log.pool, ClearWriter(older))
     await projector.rebuild(only_if_outdated=True)
     await new_thread(node)
     await asyncio.gather(projector.settled(), node.views.settled(), node.views.tend())
@@ -102,7 +104,7 @@ async def test_reporting_views_keep_their_grants_and_dependants_through_rebuilds
     await new_thread(node)
     narrower = Table("holdings", ["id"], {"id": "uuid", "novelty": "text"})
     view = SimpleNamespace(EVENTS=(), TABLE=narrower, project=lambda *_: ())
-    await Projector(database, node.log.pool, Projection("views", [view], reported=[view])).rebuild()
+    await Projector(database, node.log.pool, ClearWriter(Views("views", [view], reported=[view]))).rebuild()
     assert query(database, "select novelty, kind from reporting.holdings") == []
     query(database, "update projectors set used_at = now() - interval '11 minutes'")
     for upkeep in node.views.tend, node.views.rebuild:

@@ -1,17 +1,20 @@
 import asyncio
 import random
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import pytest
 
 from app.log.repository import Repository
 from domain.audit import ActionAudited
 from domain.events import Code, StreamErased
+from domain.search.postings import SPAN
 from domain.thread import events as e
-from projections import SEARCH, search
+from projections import SEARCH
+from projections.passages import PER_EVENT
 from projections.tables import Window
 from tests.support.nodes import new_thread
 from tests.support.postgres import dump, query
+from tests.support.search import indexed
 
 OWNER = uuid4()
 
@@ -57,8 +60,8 @@ async def audited(node, text, limit=50, owner_id=None):
     return [(hit.thread_id, hit.version, hit.kind) for hit in hits]
 
 
-def contents(database):
-    return [sorted(query(database, f"select t::text from {SEARCH.schema}.{table.name} t")) for table in SEARCH.tables]
+def segments(database):
+    return query(database, f"select size, buckets from {SEARCH.schema}.segments order by first")
 
 
 async def test_owners_search_what_they_see_and_auditors_search_tools_too(node):
@@ -83,9 +86,8 @@ async def test_earlier_titles_and_deleted_threads_are_for_auditors_alone(node):
 
 async def test_rewound_messages_are_for_auditors_alone(node):
     thread = await thread_with(node, said("kept"), said("dropped"), e.ThreadRenamed("title"))
-    async with (await node.search_index.settled()).acquire() as connection, connection.transaction():
-        await connection.execute((rewind := search.rewound(thread, 2)).sql, *rewind.arguments)
-    assert [await found(node, word) for word in ("kept", "dropped", "title")] == [[thread], [], [thread]]
+    await append(node, thread, e.ThreadRewound(2, uuid4()), said("later"))
+    assert [await found(node, word) for word in ("kept", "title", "later", "dropped")] == [[thread]] * 3 + [[]]
     assert await audited(node, "dropped") == [(thread, 3, "message")]
 
 
@@ -100,7 +102,7 @@ async def test_pages_hold_exactly_the_threads_that_have_the_phrase(node, message
         assert await found(node, phrase, limit=3) == [id for id in reversed(texts) if phrase in texts[id]]
 
 
-async def test_auditors_get_every_match_once_whether_it_is_among_the_latest_or_not(node):
+async def test_auditors_get_every_match_once(node):
     chance, expected = random.Random(3), {"天": [], "地": []}
     for _ in range(8):
         texts = chance.choices(["天", "地"], [30, 1], k=300)
@@ -109,6 +111,76 @@ async def test_auditors_get_every_match_once_whether_it_is_among_the_latest_or_n
             expected[text].insert(0, (thread, version, "message"))
     assert await audited(node, "天", limit=700) == expected["天"]
     assert await audited(node, "地", limit=70) == await audited(node, "地", limit=20) == expected["地"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_search_agrees_with_reading_everything_while_segments_merge_and_threads_are_erased(
+    node, database, monkeypatch, seed
+):
+    for module in "index", "indexer":
+        monkeypatch.setattr(f"app.search.{module}.SEGMENT_POSTINGS", 60)
+    monkeypatch.setattr("app.search.index._BUCKET_POSTINGS", 4)
+    monkeypatch.setattr("app.search.index._SEGMENTS_AT_A_TIME", 2)
+    chance, words = random.Random(seed), [f"w{letter}x" for letter in "abcdefghijklmno"]
+    alike = UUID(int=OWNER.int ^ 1 << 100)  # postings hold only the end of an id
+    owners = {await thread_with(node, owner_id=owner): owner for owner in [OWNER, alike, uuid4()] * 4}
+    messages = []
+    for _ in range(80):
+        thread = chance.choice([*owners])
+        if chance.random() < 0.06 and len(owners) > 3:
+            await append(node, thread, StreamErased())
+            del owners[thread]
+        else:
+            await append(node, thread, said(" ".join(text := chance.sample(words, chance.randrange(9)))))
+            messages.append((thread, 2 + sum(one[0] == thread for one in messages), set(text)))
+        if chance.random() < 0.5:
+            await node.search_index.catch_up()
+    for asked in (set(chance.sample(words, 1 + count % 3)) for count in range(9)):
+        due = [(id, version, "message") for id, version, has in reversed(messages) if id in owners and asked <= has]
+        own = [one for one in due if owners[one[0]] == OWNER]
+        assert await audited(node, " ".join(asked), limit=4) == due
+        assert await audited(node, " ".join(asked), limit=4, owner_id=OWNER) == own
+        assert await found(node, " ".join(asked), limit=2) == [
+            id for id in reversed(owners) if id in [o[0] for o in own]
+        ]
+    assert indexed(database)[1] == sum(len(has) for id, _, has in messages if id in owners)
+
+
+async def test_small_batches_leave_few_segments(node, database):
+    thread = await thread_with(node)
+    for count in range(64, 0, -1):
+        await append(node, thread, said("".join(chr(0x4E00 + n) for n in range(count))))
+        await node.search_index.catch_up()
+    assert len(segments(database)) <= 12
+
+
+async def test_an_event_that_lies_in_several_segments_is_found_once(node, database, monkeypatch):
+    for module in "index", "indexer":
+        monkeypatch.setattr(f"app.search.{module}.SEGMENT_POSTINGS", 1)
+    monkeypatch.setattr("app.search.index._SEGMENTS_AT_A_TIME", 2)
+    thread = await thread_with(node, said("first " + "word " * 8000), said("word"))
+    hits = await all_pages(lambda window: node.search.events("word", window), 1)
+    assert [(hit.thread_id, hit.version, hit.snippet[:5]) for hit in hits] == [
+        (thread, 3, "word"),
+        (thread, 2, "first"),
+    ]
+    assert len(segments(database)) > 4
+
+
+async def test_a_segment_spans_no_more_of_the_log_than_its_postings_can_tell_apart(node):
+    thread = await thread_with(node, said("early"))
+    await node.search_index.catch_up()
+    await append(node, thread, *[e.ThreadFiled(True, False, False)] * (SPAN // PER_EVENT), said("late"))
+    assert await found(node, "early") == await found(node, "late") == [thread]
+
+
+async def test_the_same_words_leave_no_same_bytes(node, database):
+    await thread_with(node, said("the same secret words"))
+    await node.search_index.catch_up()
+    [(_, live)] = segments(database)
+    await node.search_index.rebuild()
+    [(size, rebuilt)] = segments(database)
+    assert size == 4 and not any(live[start : start + 4] in rebuilt for start in range(len(live) - 3))
 
 
 async def test_a_long_text_is_indexed_to_its_end_while_other_work_goes_on(node):
@@ -129,16 +201,16 @@ async def test_a_long_text_is_indexed_to_its_end_while_other_work_goes_on(node):
 
 async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, database):
     kept = await thread_with(node, said("zanzibar 机密"), replied("ok", arguments='{"a": 1}'), title="plan")
-    indexed = await new_thread(node, OWNER, "zanzibar")
-    assert await found(node, "zanzibar") == [indexed.id, kept]
-    await node.erasure.erase("thread", indexed.id, OWNER, "asked")
+    erased = await new_thread(node, OWNER, "zanzibar")
+    assert await found(node, "zanzibar") == [erased.id, kept]
+    await node.erasure.erase("thread", erased.id, OWNER, "asked")
     assert query(database, f"select distinct thread_id from {SEARCH.schema}.passages") == [(kept,)]
     unindexed = await thread_with(node, said("zanzibar"))
     await append(node, unindexed, StreamErased())
     assert await audited(node, "zanzibar") == [(kept, 2, "message")]
-    live = contents(database)
+    live = indexed(database)
     await node.search_index.rebuild()
-    assert contents(database) == live
+    assert indexed(database) == live
     assert b"zanzibar" not in dump(database) and "机密".encode() not in dump(database)
 
 
@@ -153,7 +225,7 @@ async def test_an_outdated_index_starts_empty_and_fills_later(node, database):
     thread = await thread_with(node, said("hello"))
     query(database, "update projectors set layout = 'older' where name = 'search'")
     await node.search_index.restart_if_outdated()
-    assert contents(database) == [[], []]
+    assert indexed(database) == ([], 0)
     assert await found(node, "hello") == [thread]
     await node.search_index.restart_if_outdated()
-    assert all(contents(database))
+    assert all(indexed(database))

@@ -1,11 +1,20 @@
 import random
-from uuid import uuid4
+from itertools import pairwise
 
 import pytest
 
 from domain.errors import TooLarge
 from domain.search.term_hashes import TermHasher
-from domain.search.terms import MAX_QUERY_CHARACTERS, PASSAGE_CHARACTERS, Query, passage_at, passages, terms_of
+from domain.search.terms import (
+    MAX_PASSAGES,
+    MAX_QUERY_CHARACTERS,
+    PASSAGE_CHARACTERS,
+    Query,
+    Terms,
+    passage_at,
+    passages,
+    terms_of,
+)
 
 
 def finds(query, text):
@@ -67,7 +76,7 @@ def test_a_cut_between_passages_loses_no_phrase_and_splits_no_word():
     for before in range(PASSAGE_CHARACTERS - 300, PASSAGE_CHARACTERS + 5, 3):
         assert finds(phrase, "。" * before + phrase + "。" * 500)
         text = "." * before + "understand" + "." * 500
-        assert set().union(*(terms_of(passage) for _, passage in passages(text))) == {"understand"}
+        assert set().union(*(terms_of(passage) for _, passage in passages(text))) == terms_of("understand")
 
 
 @pytest.mark.parametrize("unit", ["a", "字", "\u0301", " ", "ﷺ"])
@@ -89,8 +98,24 @@ def test_a_query_has_a_limit():
         Query.parse("字" * (MAX_QUERY_CHARACTERS + 1))
 
 
-def test_equal_words_of_two_people_have_unequal_hashes():
-    hasher, one, other = TermHasher(lambda _, scope: scope * 2), uuid4(), uuid4()
-    terms = ["报销", "budget", "x" * 40, "x" * 41]
-    assert hasher.hashes(one, terms) == hasher.hashes(one, reversed(terms))
-    assert len({*hasher.hashes(one, terms), *hasher.hashes(other, terms)}) == 8
+def test_a_huge_text_has_longer_passages_and_not_more():
+    text = "word " * (MAX_PASSAGES * PASSAGE_CHARACTERS // 4) + "needle"
+    cut = list(passages(text))
+    assert len(cut) <= MAX_PASSAGES and cut[-1][1].endswith("needle")
+    assert all(later < start + len(passage) for (start, passage), (later, _) in pairwise(cut))
+
+
+def test_hashes_depend_on_the_key_and_on_the_whole_term():
+    one, other = TermHasher(b"1" * 32), TermHasher(b"2" * 32)
+    terms = sorted(terms_of(f"报销 budget {'x' * 40} {'x' * 41}"))
+    assert one.hashes(terms).tolist() == one.hashes(terms[::-1]).tolist()[::-1]
+    assert len({*one.hashes(terms), *other.hashes(terms)}) == 12
+
+
+def test_texts_that_are_taken_together_keep_their_own_terms():
+    texts, together = ["报销", "", "单据，发票 FY2026", "plain words", "𠮷"], Terms()
+    for text in texts:
+        together.add(text)
+    terms, numbers = together.listed()
+    assert [set(terms[numbers == number].tolist()) for number in range(len(texts))] == [*map(terms_of, texts)]
+    assert [len(terms_of(text)) for text in texts] == [3, 0, 9, 2, 1] and len(terms) <= together.at_most

@@ -61,7 +61,8 @@ async def find_threads(
         page = await _matching(node, q, wanted, window(limit, cursor))
     else:
         page = (await records.THREADS.page(pool, wanted, window(limit, cursor))).map(lambda row: (row, None))
-    named = await node.log.pick(await threads.title_events(pool, [row["id"] for row, _ in page.items]))
+    listed = await threads.with_ids(pool, [row["id"] for row, _ in page.items])
+    named = await node.log.pick((row["id"], row["title_version"]) for row in listed)
     events = {id: stored.record.event for (id, _), stored in named.items()}
     titles = {id: event.title for id, event in events.items() if isinstance(event, ThreadCreated | ThreadRenamed)}
     return page.map(lambda found: shaped(FoundThread, found[0], title=titles[found[0]["id"]], match=found[1]))

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 from app.api.http.call import Call
 from app.api.threads.threads import command
 from app.log.change import Change
-from app.log.log import PAGE
+from app.log.pages import PAGE
 from app.log.stream import Stream
 from app.runtime.chat import Say
 from app.runtime.runner import Started

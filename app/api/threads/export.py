@@ -11,7 +11,7 @@ from app.api.http.paging import window
 from app.api.http.router import Router
 from app.api.threads.transcript import read_transcript
 from app.content.large_files import Spool
-from app.log.log import PAGE
+from app.log.pages import PAGE
 from app.log.stream import Stream
 from app.node import Node
 from domain.thread.files import upload_name

@@ -102,7 +102,8 @@ async def list_threads(
     node, snippets = request.node, {}
     if q.strip():
         hits = await node.search.threads_of(request.user.id, q, window(limit, cursor))
-        page, snippets = hits.map(lambda hit: hit.row), {hit.thread_id: hit.snippet for hit in hits.items}
+        snippets = {hit.thread_id: hit.snippet for hit in hits.items}
+        page = Page(await threads.with_ids(node.log.pool, [*snippets]), hits.next)
     else:
         page = await threads.of_owner(
             await node.views.settled(),

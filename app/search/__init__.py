@@ -1,0 +1,1 @@
+"""Search in threads, through an index that is sealed."""

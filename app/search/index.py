@@ -1,0 +1,83 @@
+"""Writes and reads the sealed segments of the search index.
+
+Each batch of passages becomes a segment, which swallows the latest ones while they are of about its size. So there are
+few small segments, and a posting is written again only a few times.
+"""
+
+from collections.abc import AsyncIterator, Collection, Sequence
+from uuid import UUID
+
+import numpy as np
+
+from app.log.cipher import KeyCipher
+from app.log.keys import Keys
+from domain.search import postings
+from domain.search.postings import HASH_BITS, SPAN, NewPassages, Numbers, Postings
+from domain.search.term_hashes import TermHasher
+from projections import segments
+from projections.segments import Segment
+from projections.tables import LAST, Connection, Pool
+
+SEGMENT_POSTINGS = 1 << 18
+"""A search reads from every segment, and an erasure writes some anew."""
+_BUCKET_POSTINGS = 512
+_SEGMENTS_AT_A_TIME = 32
+
+
+class Index:
+    def __init__(self, keys: Keys) -> None:
+        self._hasher = TermHasher(keys.digest("search terms", b""))
+        self._cipher = KeyCipher(keys.digest("search index", b""))
+
+    async def add(self, connection: Connection, new: NewPassages) -> None:
+        """Its passages must follow all that the index has."""
+        added = new.postings(self._hasher)
+        first, size, swallowed = new.numbers[0], len(added), []
+        for earlier, its_size in await segments.latest(connection, LAST, SEGMENT_POSTINGS.bit_length()):
+            if its_size > 2 * size or its_size + size > SEGMENT_POSTINGS or new.numbers[-1] - earlier >= SPAN:
+                break
+            first, size = earlier, size + its_size
+            swallowed.append(earlier)
+        taken = await segments.take(connection, swallowed) if swallowed else []
+        await self._put(connection, first, postings.merged([*map(self._opened, taken), added]))
+
+    async def remove(self, connection: Connection, numbers: Sequence[int]) -> None:
+        unwanted = np.array(numbers)
+        for first in await segments.holding(connection, numbers):
+            [segment] = await segments.take(connection, [first])
+            await self._put(connection, first, postings.without(self._opened(segment), first, unwanted))
+
+    async def matching(
+        self, pool: Pool, terms: Collection[int], owner_id: UUID | None, before: int = LAST
+    ) -> AsyncIterator[Numbers]:
+        """The passages that may have all the terms, in sorted parts, the newest part first.
+
+        With `owner_id`, few are other people's.
+        """
+        hashes = self._hasher.hashes([*terms]).tolist()
+        while latest := await segments.latest(pool, before, _SEGMENTS_AT_A_TIME):
+            firsts = np.array([first for first, _ in reversed(latest)])
+            found = await self._having(pool, firsts, hashes[0], owner_id)
+            found = found[(firsts[0] <= found) & (found < before)]  # segments may have merged meanwhile
+            for term_hash in hashes[1:]:
+                if len(found):
+                    those_left = firsts[np.diff(found.searchsorted(firsts), append=len(found)) > 0]
+                    found = postings.among(found, await self._having(pool, those_left, term_hash, owner_id))
+            yield found
+            before = int(firsts[0])
+
+    async def _having(self, pool: Pool, firsts: Numbers, term_hash: int, owner_id: UUID | None) -> Numbers:
+        buckets = await segments.buckets_at(pool, firsts.tolist(), postings.shortened(term_hash), 1 << HASH_BITS)
+        found = [
+            postings.having(postings.from_buckets([self._cipher.decrypt(bucket)]), first, term_hash, owner_id)
+            for first, bucket in buckets
+        ]
+        return np.sort(np.concatenate([np.empty(0, np.int64), *found]))
+
+    async def _put(self, connection: Connection, first: int, these: Postings) -> None:
+        if size := len(these):
+            buckets = postings.in_buckets(these, 1 + size // _BUCKET_POSTINGS)
+            await segments.put(connection, Segment(first, size, [*map(self._cipher.encrypt, buckets)]))
+
+    def _opened(self, segment: Segment) -> Postings:
+        return postings.from_buckets(map(self._cipher.decrypt, segment.buckets))
