@@ -1,7 +1,7 @@
 """Writes and reads the sealed segments of the search index.
 
-Each batch of passages becomes a segment, which swallows the latest ones while they are of about its size. So there are
-few small segments, and a posting is written again only a few times.
+Each batch of passages becomes a segment, and now and then swallows the latest ones. So there are few small segments,
+and a posting is written again only a few times.
 """
 
 from collections.abc import AsyncIterator, Collection, Sequence
@@ -21,6 +21,8 @@ from projections.tables import LAST, Connection, Pool
 SEGMENT_POSTINGS = 1 << 18
 """A search reads from every segment, and an erasure writes some anew."""
 _BUCKET_POSTINGS = 512
+_GROWTH = 8
+_MOST_MERGED = 100
 _SEGMENTS_AT_A_TIME = 32
 
 
@@ -32,14 +34,13 @@ class Index:
     async def add(self, connection: Connection, new: NewPassages) -> None:
         """Its passages must follow all that the index has."""
         added = new.postings(self._hasher)
-        first, size, swallowed = new.numbers[0], len(added), []
-        for earlier, its_size in await segments.latest(connection, LAST, SEGMENT_POSTINGS.bit_length()):
-            if its_size > 2 * size or its_size + size > SEGMENT_POSTINGS or new.numbers[-1] - earlier >= SPAN:
-                break
-            first, size = earlier, size + its_size
-            swallowed.append(earlier)
-        taken = await segments.take(connection, swallowed) if swallowed else []
-        await self._put(connection, first, postings.merged([*map(self._opened, taken), added]))
+        latest = await segments.latest(connection, LAST, _MOST_MERGED)
+        near = [(first, size) for first, size in latest if new.numbers[-1] - first < SPAN]
+        firsts = [first for first, _ in near[: _count_to_merge([size for _, size in near], len(added))]]
+        taken = await segments.take(connection, firsts) if firsts else []
+        await self._put(
+            connection, min(firsts, default=new.numbers[0]), postings.merged([*map(self._opened, taken), added])
+        )
 
     async def remove(self, connection: Connection, numbers: Sequence[int]) -> None:
         unwanted = np.array(numbers)
@@ -81,3 +82,14 @@ class Index:
 
     def _opened(self, segment: Segment) -> Postings:
         return postings.from_buckets(map(self._cipher.decrypt, segment.buckets))
+
+
+def _count_to_merge(latest_sizes: list[int], added: int) -> int:
+    """A segment is written again only to become part of one that is much larger, or large enough to stay."""
+    count, total = 0, added
+    for number, size in enumerate(latest_sizes, 1):
+        if size >= SEGMENT_POSTINGS // 2 or (total := total + size) > SEGMENT_POSTINGS:
+            break
+        if total >= min(_GROWTH * size, SEGMENT_POSTINGS // 2):
+            count = number
+    return count

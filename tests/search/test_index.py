@@ -151,7 +151,7 @@ async def test_small_batches_leave_few_segments(node, database):
     for count in range(64, 0, -1):
         await append(node, thread, said("".join(chr(0x4E00 + n) for n in range(count))))
         await node.search_index.catch_up()
-    assert len(segments(database)) <= 12
+    assert len(segments(database)) <= 16
 
 
 async def test_an_event_that_lies_in_several_segments_is_found_once(node, database, monkeypatch):
