@@ -21,7 +21,7 @@ from app.evidence.signing import EvidenceError
 from app.evidence.tree import StoredTree
 from app.log.chain import SALT_BYTES, State, link
 from app.log.log import Log
-from app.log.pages import page_sql
+from app.log.pages import PAGE, page_sql
 from app.log.requests import Requests
 from domain.errors import Conflict, Refusal
 from domain.events import Code
@@ -30,11 +30,7 @@ from domain.evidence.bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manif
 from domain.evidence.statements import Checkpoint
 from domain.evidence.tree import is_included
 
-_EVENTS = page_sql(
-    "originator_version, topic, state, hash",
-    "originator_id = $1 and originator_version > $2 and originator_version <= $3",
-    "originator_version",
-)
+_EVENTS = page_sql("originator_version", "topic, state, hash", "originator_id = $3")
 _LAST_EVENT = """
 select originator_version, notification_id, hash, wrapped from events left join stream_keys using (originator_id)
 where originator_id = $1 order by originator_version desc limit 1
@@ -123,7 +119,7 @@ class _Export(NamedTuple):
         An erasure ends the export, which would otherwise go on with its copy of the key, and call the files lost.
         """
         pool, manifest, after, previous = self.parts.log.pool, self.manifest, 0, None
-        while rows := await pool.fetch(_EVENTS, manifest.thread_id, after, manifest.version):
+        while rows := await pool.fetch(_EVENTS, after, min(manifest.version, after + PAGE), manifest.thread_id):
             if self.cipher and not await pool.fetchval(_HAS_KEY, manifest.thread_id):
                 raise Conflict("bundle.outdated", "The thread was erased during the export. Ask for it again.")
             yield await asyncio.to_thread(self._opened, rows, previous)

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from app.log.keys import Keys
 from app.log.mapper import KEYLESS, EventMapper
-from app.log.pages import is_full, page_sql
+from app.log.pages import PAGE, end_of, page_sql
 from app.log.writer import Writer
 from app.tasks import Tasks
 from domain.events import Event, Record
@@ -17,12 +17,8 @@ from projections.tables import Pool
 ERASED = "erased "
 _IDLE_ROUND_S = 10
 
-_PAGE = page_sql(
-    "originator_version, topic, state",
-    "originator_id = $1 and originator_version between $2 and $3 and topic like $4",
-    "originator_version",
-)
-_READ = f"select *, (select wrapped from stream_keys where originator_id = $1) from ({_PAGE}) as page"  # noqa: S608
+_PAGE = page_sql("originator_version", "topic, state", "originator_id = $3 and topic like $4")
+_READ = f"select *, (select wrapped from stream_keys where originator_id = $3) from ({_PAGE}) as page"  # noqa: S608
 
 
 class Stored(NamedTuple):
@@ -45,12 +41,11 @@ class Log:
     async def read(self, stream_id: UUID, first: int, last: int, topic: str = "%") -> AsyncIterator[list[Record]]:
         """The events of a range of versions, in pages. `topic` is a pattern for SQL's `like`."""
         while first <= last:
-            rows = await self.pool.fetch(_READ, stream_id, first, last, topic)
-            if not rows:
-                return
-            mapper = self.mapper(stream_id, rows[0]["wrapped"])
-            first = rows[-1]["originator_version"] + 1 if is_full(len(rows), rows[-1]["bytes"]) else last + 1
-            yield [mapper.read(stream_id, version, topic, state) for version, topic, state, _, _ in rows]
+            rows = await self.pool.fetch(_READ, first - 1, asked := min(last, first - 1 + PAGE), stream_id, topic)
+            first = end_of(rows, asked) + 1
+            if rows:
+                mapper = self.mapper(stream_id, rows[0]["wrapped"])
+                yield [mapper.read(stream_id, version, topic, state) for version, topic, state, _, _ in rows]
 
     async def pick(self, pointers: Iterable[tuple[UUID, int]]) -> dict[tuple[UUID, int], Stored]:
         """The events that rows of a view point to, by stream and version."""

@@ -1,20 +1,29 @@
-"""Events are read in pages, bounded by count and by size, so that no stream holds up the event loop or fills memory."""
+"""Events are read in pages, bounded by count and by size, so that no stream holds up the event loop or fills memory.
+
+A page is asked for as a range of versions or positions, which have no gaps. Given `limit` instead, PostgreSQL may sort
+the whole rest of a stream for every page.
+"""
+
+from collections.abc import Sequence
+
+import asyncpg
 
 PAGE = 500
 PAGE_BYTES = 1 << 20
 
 
-def page_sql(columns: str, condition: str, order: str, scale: int = 1) -> str:
-    """A page of events, which ends with the one that takes it to its size.
+def page_sql(order: str, columns: str, condition: str, size: int = PAGE_BYTES) -> str:
+    """The events whose `order` is above `$1` and at most `$2`, up to the one that takes them to `size`.
 
-    `columns` includes `state` and `order`. Each row also has `bytes`, the size of the page up to and with it.
+    A row has `order`, then `columns`, which include `state`, and then `bytes`: the page's size up to and with it.
     """
     return f"""select * from (
-        select {columns}, sum(octet_length(state)) over (order by {order} rows unbounded preceding) as bytes
-        from events where {condition} order by {order} limit {scale * PAGE}
-    ) as page where bytes - octet_length(state) < {scale * PAGE_BYTES} order by {order}"""  # noqa: S608 - no outside text
+        select {order}, {columns}, sum(octet_length(state)) over (order by {order} rows unbounded preceding) as bytes
+        from events where {order} > $1 and {order} <= $2 and {condition}
+    ) as page where bytes - octet_length(state) < {size} order by {order}"""  # noqa: S608 - no outside text is in it
 
 
-def is_full(events: int, size: int, scale: int = 1) -> bool:
-    """Whether more may follow a page."""
-    return events == scale * PAGE or size >= scale * PAGE_BYTES
+def end_of(page: Sequence[asyncpg.Record], asked: int, size: int = PAGE_BYTES) -> int:
+    """How far a page reaches: as far as was asked, unless its size cut it short."""
+    reached: int = page[-1][0] if page and page[-1]["bytes"] >= size else asked
+    return reached

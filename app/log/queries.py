@@ -16,3 +16,9 @@ async def wrapped_keys(database: "Connection | Pool", stream_ids: Collection[UUI
     """Of those streams that still have one: they exist, and are not erased."""
     sql = "select originator_id, wrapped from stream_keys where originator_id = any($1)"
     return dict(map(tuple, await database.fetch(sql, stream_ids)))
+
+
+async def head_version(pool: Pool, stream_id: UUID) -> int:
+    sql = "select coalesce(max(originator_version), 0) from events where originator_id = $1"
+    version: int = await pool.fetchval(sql, stream_id)
+    return version

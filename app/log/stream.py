@@ -13,7 +13,7 @@ from msgspec import json
 from app.log.change import Change
 from app.log.log import Log
 from app.log.mapper import KEYLESS
-from app.log.pages import is_full, page_sql
+from app.log.pages import PAGE, PAGE_BYTES, page_sql
 from app.log.writer import StreamChange
 from domain.errors import NotFound, Refusal, Unavailable
 from domain.events import Record
@@ -26,15 +26,13 @@ Listener = Callable[[Sequence[Record | Piece]], None]
 _MAX_ATTEMPTS = 100
 _decode_piece = json.Decoder(Piece).decode
 
-_PAGE = page_sql(
-    "originator_version, topic, state", "originator_id = $1 and originator_version > $2", "originator_version"
-)
+_PAGE = page_sql("originator_version", "topic, state", "originator_id = $3")
 # One statement, so that the events, the draft and the key come from one snapshot.
 _READ = f"""
 select versions, topics, states,
-    (select hash from events where originator_id = $1 and originator_version = versions[cardinality(versions)]),
-    array(select sealed from drafts where originator_id = $1 and (start >= $3 or versions is not null) order by start),
-    (select wrapped from stream_keys where originator_id = $1)
+    (select hash from events where originator_id = $3 and originator_version = versions[cardinality(versions)]),
+    array(select sealed from drafts where originator_id = $3 and (start >= $4 or versions is not null) order by start),
+    (select wrapped from stream_keys where originator_id = $3)
 from (
     select array_agg(originator_version) as versions, array_agg(topic) as topics, array_agg(state) as states
     from ({_PAGE}) as page
@@ -166,7 +164,7 @@ class Stream(Generic[S]):
     async def _read_page(self) -> bool:
         """Returns whether the stream is now up to date."""
         head = self.head
-        found = await self.log.pool.fetchrow(_READ, self.id, head.version, head.draft_length)
+        found = await self.log.pool.fetchrow(_READ, head.version, head.version + PAGE, self.id, head.draft_length)
         assert found is not None
         if self.head != head:
             return False
@@ -182,7 +180,7 @@ class Stream(Generic[S]):
                 return True
         self.state, self.mapper = state, mapper
         size = sum(map(len, states or ()))
-        whole = not is_full(len(records), size)
+        whole = len(records) < PAGE and size < PAGE_BYTES
         pieces = [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces] if whole else []
         if records:
             head, self.draft = Head(versions[-1], digest), []

@@ -6,14 +6,13 @@ from typing import NamedTuple, Protocol
 import asyncpg
 
 from app.log.mapper import KEYLESS
-from app.log.pages import PAGE, is_full, page_sql
+from app.log.pages import PAGE, PAGE_BYTES, end_of, page_sql
 from domain.events import Event, Record
 from domain.topics import EVENT_TYPES
 from projections.projection import Projection, Views
 from projections.tables import Connection
 
-_COLUMNS = "notification_id, originator_id, originator_version, topic, state"
-_WANTED = "notification_id > $1 and notification_id <= $2 and topic <> all($3)"
+_COLUMNS = "originator_id, originator_version, topic, state"
 
 
 class Writer(Protocol):
@@ -45,14 +44,14 @@ class Feed:
         """A superseded kind of event is read as another, so it may be wanted too. One that we do not know must fail."""
         wanted = tuple(writer.wanted)
         self._unwanted = [k.topic for k in EVENT_TYPES if not issubclass(k, wanted) and k.upcast is Event.upcast]
-        self._pages = pages
-        self._sql = page_sql(_COLUMNS, _WANTED, "notification_id", pages)
+        self._events, self._bytes = pages * PAGE, pages * PAGE_BYTES
+        self._sql = page_sql("notification_id", _COLUMNS, "topic <> all($3)", self._bytes)
 
     async def after(self, connection: Connection, position: int, head: int) -> tuple[list[asyncpg.Record], int]:
         """The next batch, and the position at which it ends. The log must already reach to `head`."""
-        end = min(head, position + self._pages * PAGE)
+        end = min(head, position + self._events)
         events = await connection.fetch(self._sql, position, end, self._unwanted)
-        return events, events[-1][0] if events and is_full(len(events), events[-1]["bytes"], self._pages) else end
+        return events, end_of(events, end, self._bytes)
 
 
 async def fill(connection: Connection, writer: Writer, position: int, head: int) -> None:

@@ -10,13 +10,13 @@ from msgspec import Struct
 from app.api.audit.views import CALLS
 from app.api.http.call import Call
 from app.api.http.paging import shaped
+from app.log.queries import head_version
 from app.node import Node
 from domain.configuration import ConfigurationSaved
 from domain.errors import NotFound, Unavailable
 from domain.thread.events import ModelAnswered, ModelCalled, RunStarted, Version
 from domain.thread.transcript import Message, message_of
 from projections import model_calls
-from projections.tables import LAST
 
 
 class InForce(Struct):
@@ -80,7 +80,8 @@ async def _check(node: Node, row: asyncpg.Record) -> Literal["matches", "damaged
 
 
 async def _outcome(node: Node, row: asyncpg.Record) -> tuple[Message | None, str | None]:
-    async for records in node.log.read(row["thread_id"], row["version"], LAST - 1, topic="model.answered.%"):
+    last = await head_version(node.log.pool, row["thread_id"])
+    async for records in node.log.read(row["thread_id"], row["version"], last, topic="model.answered.%"):
         for record in records:
             if isinstance(answer := record.event, ModelAnswered) and answer.call_id == row["id"]:
                 return message_of(record, masked=False), answer.error_message or None
