@@ -41,11 +41,16 @@ async def export_configuration(request: Call, kind: list[str] | None = None) -> 
     readable = [
         name for name, one in node.catalogue.kinds.items() if one.resident and _to_read(one) in request.permissions
     ]
+    await node.catalogue.refresh()
     entries = []
     for one in [_kind(request, name) for name in dict.fromkeys(kind or readable)]:
         require(_to_read(one), request.permissions)
-        items = every_item(node.log, node.views, one)
-        entries += [_entry(item) async for item in items if item.value.portable]
+        items = (
+            node.catalogue.all(one).values()
+            if one.resident
+            else [i async for i in every_item(node.log, node.views, one)]
+        )
+        entries += [_entry(item) for item in items if item.value.portable]
     await node.audit.record(request.user.id, "configuration.exported", None, kinds=" ".join(kind or readable))
     headers = {"content-disposition": 'attachment; filename="lobster-configuration.json"'}
     return Response(ConfigurationFile(1, entries), headers=headers)
