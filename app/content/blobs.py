@@ -11,8 +11,6 @@ from app.content.blob_store import BlobStore
 from domain.errors import Unavailable
 from domain.events import Code
 
-SHARDS = [f"{number:02x}" for number in range(256)]
-
 
 class Blobs:
     def __init__(self, store: BlobStore) -> None:
@@ -59,6 +57,10 @@ class Blobs:
         if writes := [writing for writing, owner in self._writes.items() if owner == stream_id]:
             await asyncio.wait(writes)
         await self.store.remove(_folder(stream_id))
+
+    async def shards(self) -> list[str]:
+        """The folders over which the streams' folders are spread."""
+        return await self._names_in("", digits=2)
 
     async def streams_in(self, shard: str) -> list[UUID]:
         """Those that have a folder."""

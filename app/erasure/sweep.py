@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from uuid import UUID
 
-from app.content.blobs import SHARDS, Blobs
+from app.content.blobs import Blobs
 from app.database.job_lock import job_lock
 from app.erasure.erasure import Erasure
 from app.erasure.inventory import target_of
@@ -50,7 +50,7 @@ class Sweep:
 
     async def remove_stray_blobs(self) -> None:
         """Those that a node wrote after their stream's erasure."""
-        for shard in SHARDS:
+        for shard in await self._blobs.shards():
             if streams := await self._blobs.streams_in(shard):
                 for (stream_id,) in await self._log.pool.fetch(_ERASED_AMONG, streams):
                     await self._blobs.remove_all(stream_id)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from app.content.blob_store import open_blob_store
-from app.content.blobs import SHARDS, Blobs
+from app.content.blobs import Blobs
 from app.content.disk import sync, write_durably
 from app.database.connections import UNHURRIED, connect, open_pool
 from app.database.migrate import format_of
@@ -93,7 +93,7 @@ async def _write(
         await snapshot.copy_from_table(name, schema_name="public", columns=columns, output=target.table_file(name))
         tables.append(SavedTable(name, columns, await asyncio.to_thread(target.digest, name)))
     originals, copied = Blobs(open_blob_store(environment)), dict[UUID, int]()
-    for shard in SHARDS:
+    for shard in await originals.shards():
         for stream_id in await wrapped_keys(snapshot, await originals.streams_in(shard)):
             copied[stream_id] = await originals.copy_all(stream_id, copies)
 

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from app.content.blob_store import open_blob_store
-from app.content.blobs import SHARDS, Blobs
+from app.content.blobs import Blobs
 from app.content.disk import replace_durably
 from app.database.migrate import migrate, require_known
 from app.environment import Environment
@@ -45,7 +45,9 @@ class Restoration:
         """Replaces what the database holds, in one transaction. Returns the tables that Lobster does not know."""
         await asyncio.to_thread(self._place_keys)
         saved, blobs = self._source.blobs, Blobs(open_blob_store(self._environment))
-        copied = [await saved.copy_all(one, blobs) for shard in SHARDS for one in await saved.streams_in(shard)]
+        copied = [
+            await saved.copy_all(one, blobs) for shard in await saved.shards() for one in await saved.streams_in(shard)
+        ]
         if (lost := self.manifest.blobs - sum(copied)) > 0 and await contents(connection):
             raise SetupError(
                 f"The backup is damaged: {lost:,} blob(s) are missing or changed. The database was left as it is. "

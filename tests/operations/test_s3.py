@@ -26,6 +26,7 @@ async def test_files_in_a_bucket_are_served_erased_verified_and_restored(bucket,
         kept, erased = user.create("/threads"), user.create("/threads")
         file, _ = user.upload(kept, "a.txt", data), user.upload(erased, "b.txt", data)
         assert user.get(f"/files/{file['id']}/download").content == data
+        assert kept[:2] in await Blobs(store).shards()
         assert UUID(kept) in await Blobs(store).streams_in(kept[:2])
         assert not environment.blob_dir.exists()
 
