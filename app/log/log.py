@@ -9,6 +9,7 @@ from uuid import UUID
 from app.log.keys import Keys
 from app.log.mapper import KEYLESS, EventMapper
 from app.log.pages import PAGE, end_of, page_sql
+from app.log.queries import version_after
 from app.log.writer import Writer
 from app.tasks import Tasks
 from domain.events import Event, Record
@@ -46,6 +47,8 @@ class Log:
             if rows:
                 mapper = self.mapper(stream_id, rows[0]["wrapped"])
                 yield [mapper.read(stream_id, version, topic, state) for version, topic, state, _, _ in rows]
+            elif asked < last:
+                first = await version_after(self.pool, stream_id, asked) or last + 1
 
     async def pick(self, pointers: Iterable[tuple[UUID, int]]) -> dict[tuple[UUID, int], Stored]:
         """The events that rows of a view point to, by stream and version."""

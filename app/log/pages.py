@@ -1,7 +1,8 @@
 """Events are read in pages, bounded by count and by size, so that no stream holds up the event loop or fills memory.
 
-A page is asked for as a range of versions or positions, which have no gaps. Given `limit` instead, PostgreSQL may sort
-the whole rest of a stream for every page.
+A page is asked for as a range of versions or positions. Given `limit` instead, PostgreSQL may sort the whole rest of a
+stream for every page. Only tampering leaves gaps, but an auditor must then still see the rest. So a short page does not
+mean the end, and a reader leaps over a gap, which may be of any width.
 """
 
 from collections.abc import Sequence

@@ -13,7 +13,7 @@ from msgspec import json
 from app.log.change import Change
 from app.log.log import Log
 from app.log.mapper import KEYLESS
-from app.log.pages import PAGE, PAGE_BYTES, page_sql
+from app.log.pages import PAGE, page_sql
 from app.log.writer import StreamChange
 from domain.errors import NotFound, Refusal, Unavailable
 from domain.events import Record
@@ -32,7 +32,9 @@ _READ = f"""
 select versions, topics, states,
     (select hash from events where originator_id = $3 and originator_version = versions[cardinality(versions)]),
     array(select sealed from drafts where originator_id = $3 and (start >= $4 or versions is not null) order by start),
-    (select wrapped from stream_keys where originator_id = $3)
+    (select wrapped from stream_keys where originator_id = $3),
+    (select min(originator_version) from events
+        where originator_id = $3 and originator_version > coalesce(versions[cardinality(versions)], $1)) as following
 from (
     select array_agg(originator_version) as versions, array_agg(topic) as topics, array_agg(state) as states
     from ({_PAGE}) as page
@@ -153,40 +155,40 @@ class Stream(Generic[S]):
         self.stale = False  # first, so that a hint that comes during the read is not lost
         self.loading += 1
         try:
-            while not await self._read_page():
-                pass
+            following: int | None = self.head.version + 1
+            while following:
+                following = await self._read_page(following)
         except BaseException:
             self.stale = True
             raise
         finally:
             self.loading -= 1
 
-    async def _read_page(self) -> bool:
-        """Returns whether the stream is now up to date."""
+    async def _read_page(self, first: int) -> int | None:
+        """Returns the first version of the next page, or None if the stream is now up to date."""
         head = self.head
-        found = await self.log.pool.fetchrow(_READ, head.version, head.version + PAGE, self.id, head.draft_length)
+        found = await self.log.pool.fetchrow(_READ, head.version, first - 1 + PAGE, self.id, head.draft_length)
         assert found is not None
         if self.head != head:
-            return False
-        versions, topics, states, digest, sealed_pieces, wrapped_key = found
+            return self.head.version + 1
+        versions, topics, states, digest, sealed_pieces, wrapped_key, _ = found
+        following: int | None = found["following"]
         if not versions and not sealed_pieces:
-            return True
+            return following
         mapper = self.mapper if self.mapper.cipher and wrapped_key else self.log.mapper(self.id, wrapped_key)
         records = list(map(mapper.read, repeat(self.id), versions, topics, states)) if versions else []
         state, evolve = self.state, self.evolve
         for record in records:
             state = evolve(state, record)
             if state is None and record.originator_version == 1:  # the id is that of another kind of stream
-                return True
+                return None
         self.state, self.mapper = state, mapper
-        size = sum(map(len, states or ()))
-        whole = len(records) < PAGE and size < PAGE_BYTES
-        pieces = [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces] if whole else []
+        pieces = [] if following else [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces]
         if records:
             head, self.draft = Head(versions[-1], digest), []
-            self.stored_bytes += size
+            self.stored_bytes += sum(map(len, states))
         self._advance(head.version, head.hash, records, pieces)
-        return whole
+        return following
 
     def _advance(self, version: int, digest: bytes | None, records: list[Record], pieces: list[Piece]) -> None:
         self.draft += pieces

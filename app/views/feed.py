@@ -7,6 +7,7 @@ import asyncpg
 
 from app.log.mapper import KEYLESS
 from app.log.pages import PAGE, PAGE_BYTES, end_of, page_sql
+from app.log.queries import position_after
 from domain.events import Event, Record
 from domain.topics import EVENT_TYPES
 from projections.projection import Projection, Views
@@ -51,6 +52,8 @@ class Feed:
         """The next batch, and the position at which it ends. The log must already reach to `head`."""
         end = min(head, position + self._events)
         events = await connection.fetch(self._sql, position, end, self._unwanted)
+        if not events and end < head:
+            end = min(head, (await position_after(connection, end) or head + 1) - 1)
         return events, end_of(events, end, self._bytes)
 
 

@@ -5,13 +5,16 @@ from uuid import uuid4
 import pytest
 
 from app.log.pages import PAGE_BYTES
+from app.log.repository import Repository
 from app.log.writer import StreamChange
 from domain.errors import Conflict
 from domain.thread import events as e
 from domain.thread.drafts import Piece
+from projections import VIEWS
+from tests.support.evidence import grow
 from tests.support.nodes import new_thread
-from tests.support.postgres import query
-from tests.support.waiting import soon
+from tests.support.postgres import query, tamper
+from tests.support.waiting import PATIENCE_S, soon
 
 
 def lengthen_title(change):
@@ -101,6 +104,32 @@ async def test_a_stream_longer_than_a_page_loads_whole(node, other_node):
     stream = await new_thread(node)
     await stream.change(lambda change: [lengthen_title(change) for _ in range(1200)])
     assert (await other_node.threads.get(stream.id)).state.title.title == "x" * 1200
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "delete from events where {stream} and originator_version = 300",
+        "delete from events where {stream} and originator_version = 500",
+        "delete from events where {stream} and originator_version between 2 and 1100",
+        "insert into events overriding system value select (jsonb_populate_record(events, '{{"
+        '"notification_id": 1000000000000, "originator_version": 1000000000000'
+        "}}')).* from events where {stream} and originator_version = 1",
+    ],
+    ids=["within a page", "at a page's end", "whole pages", "far beyond the end"],
+)
+async def test_a_gap_in_a_tampered_log_neither_hides_what_follows_nor_holds_up_a_reader(node, database, change):
+    stream = await grow(node, 1200)
+    tamper(database, change.format(stream=f"originator_id = '{stream.id}'"))
+    stored = query(database, "select originator_version from events where originator_id = %s order by 1", stream.id)
+    versions, cold = [version for (version,) in stored], Repository(node.log, lambda *_: True, 1).handle(stream.id)
+    async with asyncio.timeout(PATIENCE_S):
+        await cold.refresh()
+        read = [record async for page in node.log.read(stream.id, 1, versions[-1]) for record in page]
+        await node.views.rebuild()
+    assert cold.head.version == versions[-1]
+    assert [record.originator_version for record in read] == versions
+    assert query(database, f"select title_version from {VIEWS.schema}.threads") == [(versions[-1],)]
 
 
 async def test_large_events_load_in_pages_bounded_by_bytes(node, other_node):
