@@ -18,6 +18,16 @@ TABLE = Table(
 
 _HOLDING = """select distinct (select max(first) from segments where first <= number)
 from unnest($1::bigint[]) as number"""
+_BUCKETS = """
+select first, substring(buckets from bounds[n] + 1 for bounds[n + 1] - bounds[n])
+from segments, lateral (select (1 + $3::bigint * (cardinality(bounds) - 1) / $4)::integer as n) as bucket
+where first = any(array(
+    select unnest(array(
+        select first from segments
+        where first >= (select coalesce(max(first), 0) from segments where first <= start) and first < stop
+    )) from unnest($1::bigint[], $2::bigint[]) as stretch (start, stop)
+))
+"""
 
 
 class Segment(NamedTuple):
@@ -50,9 +60,6 @@ async def holding(connection: Connection, numbers: Sequence[int]) -> list[int]:
     return [first for (first,) in await connection.fetch(_HOLDING, numbers) if first is not None]
 
 
-async def buckets_at(pool: Pool, numbers: Sequence[int], place: int, places: int) -> list[asyncpg.Record]:
-    """Of each segment that holds one of these passages, `first` and the bucket at that fraction of its buckets."""
-    sql = f"""select first, substring(buckets from bounds[n] + 1 for bounds[n + 1] - bounds[n])
-        from segments, lateral (select (1 + $2::bigint * (cardinality(bounds) - 1) / $3)::integer as n) as bucket
-        where first = any(array({_HOLDING}))"""  # noqa: S608 - no outside text is in it
-    return await pool.fetch(sql, numbers, place, places)
+async def buckets_at(pool: Pool, stretches: Sequence[Sequence[int]], place: int, places: int) -> list[asyncpg.Record]:
+    """Of each segment in these stretches of passages, `first` and the bucket at that fraction of its buckets."""
+    return await pool.fetch(_BUCKETS, *zip(*stretches, strict=True), place, places)

@@ -24,6 +24,7 @@ _READ_CHARACTERS = 30_000
 _FEW = 2000
 """Up to this many passages, it is faster to look up their threads than to go through all the owner's."""
 _THREADS_AT_A_TIME = 64
+_PASSAGES_AT_A_TIME = 500
 
 
 class Hit(NamedTuple):
@@ -112,13 +113,13 @@ class Search:
                 if hit := firsts.get(one.numbers[0]) or await self._first_hit(query, one.numbers[1:], owner_id):
                     hits.append(hit)
                 if len(hits) == limit:
-                    following = await anext(candidates, None) if one is some[-1] else some[-1]
-                    return Page(hits, str(one.cursor) if following else None)
+                    last = one is some[-1] and not await anext(candidates, None)
+                    return Page(hits, None if last else str(one.cursor))
         return Page(hits)
 
     async def _first_hit(self, query: Query, numbers: list[int], owner_id: UUID | None) -> Hit | None:
-        if numbers:
-            async for _, hit in self._check(query, numbers, owner_id):
+        for start in range(0, len(numbers), _PASSAGES_AT_A_TIME):
+            async for _, hit in self._check(query, numbers[start : start + _PASSAGES_AT_A_TIME], owner_id):
                 return hit
         return None
 
@@ -127,7 +128,8 @@ class Search:
             events = await self._log.pick({(row["thread_id"], row["version"]) for row in rows})
             for row in rows:
                 thread_id, version, kind = row["thread_id"], row["version"], TextKind(row["kind"])
-                text = texts_of(events[thread_id, version].record.event)[kind]
+                stored = events.get((thread_id, version))  # the index outlasts an event that was tampered away
+                text = texts_of(stored.record.event).get(kind, "") if stored else ""
                 if snippet := query.snippet(passage_at(text, row["start"])):
                     yield row["number"], Hit(thread_id, version, kind, snippet)
 

@@ -5,6 +5,7 @@ and a posting is written again only a few times.
 """
 
 from collections.abc import AsyncIterator, Collection, Sequence
+from itertools import pairwise
 from uuid import UUID
 
 import numpy as np
@@ -53,22 +54,24 @@ class Index:
     ) -> AsyncIterator[Numbers]:
         """The passages that may have all the terms, in sorted parts, the newest part first.
 
-        With `owner_id`, few are other people's.
+        With `owner_id`, few are other people's. It asks for stretches of passages rather than for segments, which a
+        merge or a rebuild may cut differently between two queries.
         """
         hashes = self._hasher.hashes([*terms]).tolist()
         while latest := await segments.latest(pool, before, _SEGMENTS_AT_A_TIME):
-            firsts = np.array([first for first, _ in reversed(latest)])
-            found = await self._having(pool, firsts, hashes[0], owner_id)
-            found = found[(firsts[0] <= found) & (found < before)]  # segments may have merged meanwhile
+            firsts = [first for first, _ in reversed(latest)]
+            stretches = np.array([*pairwise([*firsts, before])])
+            found = await self._having(pool, stretches, hashes[0], owner_id)
+            found = found[(firsts[0] <= found) & (found < before)]
             for term_hash in hashes[1:]:
                 if len(found):
-                    those_left = firsts[np.diff(found.searchsorted(firsts), append=len(found)) > 0]
+                    those_left = stretches[np.diff(found.searchsorted(stretches)).ravel() > 0]
                     found = postings.among(found, await self._having(pool, those_left, term_hash, owner_id))
             yield found
-            before = int(firsts[0])
+            before = firsts[0]
 
-    async def _having(self, pool: Pool, firsts: Numbers, term_hash: int, owner_id: UUID | None) -> Numbers:
-        buckets = await segments.buckets_at(pool, firsts.tolist(), postings.shortened(term_hash), 1 << HASH_BITS)
+    async def _having(self, pool: Pool, stretches: Numbers, term_hash: int, owner_id: UUID | None) -> Numbers:
+        buckets = await segments.buckets_at(pool, stretches.tolist(), postings.shortened(term_hash), 1 << HASH_BITS)
         found = [
             postings.having(postings.from_buckets([self._cipher.decrypt(bucket)]), first, term_hash, owner_id)
             for first, bucket in buckets

@@ -15,6 +15,8 @@ from projections.tables import Connection, Pool
 TEND_EVERY_S = 30
 _UNUSED_AFTER = timedelta(minutes=10)
 _PATIENCE_S = 10
+_IS_ABANDONED = """select pg_try_advisory_xact_lock(hashtextextended($1, 0))
+where coalesce(to_regnamespace($1 || '_next'), to_regnamespace($1 || '_old')) is not null"""
 
 
 class Projector:
@@ -64,7 +66,7 @@ class Projector:
         await self._replace(only_if_outdated=True, filled=False)
 
     async def tend(self) -> None:
-        """Marks this layout as in use, and drops those that no node has marked for a while."""
+        """Marks this layout as in use. Drops those that no node has marked for a while, and what a crash left."""
         if await self._mark_used(self._pool) is None:  # this node was away for so long that its tables went
             await self.rebuild(only_if_outdated=True)
         async with self._pool.acquire() as connection, connection.transaction():
@@ -73,6 +75,15 @@ class Projector:
                 await reporting.publish(connection, self._projection)
                 schema = schema_of(*unused)
                 await connection.execute(f"drop schema if exists {schema}, {schema}_next, {schema}_old cascade")
+        await self._drop_abandoned()
+
+    async def _drop_abandoned(self) -> None:
+        """A rebuild that was cut short leaves tables that no erasure reaches. One that is running has the lock."""
+        schema = self._projection.schema
+        async with self._pool.acquire() as connection, connection.transaction():
+            if await connection.fetchval(_IS_ABANDONED, schema):
+                await connection.execute(f"drop schema if exists {schema}_next cascade")
+                await self._drop_replaced(connection)
 
     async def _replace(self, *, only_if_outdated: bool, filled: bool) -> int:
         projection, schema = self._projection, self._projection.schema

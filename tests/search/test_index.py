@@ -5,15 +5,17 @@ from uuid import UUID, uuid4
 import pytest
 
 from app.log.repository import Repository
+from app.views.projector import Projector
 from domain.audit import ActionAudited
 from domain.events import Code, StreamErased
 from domain.search.postings import SPAN
 from domain.thread import events as e
 from projections import SEARCH
 from projections.passages import PER_EVENT
+from projections.segments import buckets_at
 from projections.tables import Window
 from tests.support.nodes import new_thread
-from tests.support.postgres import dump, query
+from tests.support.postgres import dump, query, tamper
 from tests.support.search import indexed
 
 OWNER = uuid4()
@@ -92,7 +94,8 @@ async def test_rewound_messages_are_for_auditors_alone(node):
 
 
 @pytest.mark.parametrize("messages", [3, 150], ids=["from the index", "thread by thread"])
-async def test_pages_hold_exactly_the_threads_that_have_the_phrase(node, messages):
+async def test_pages_hold_exactly_the_threads_that_have_the_phrase(node, monkeypatch, messages):
+    monkeypatch.setattr("app.search.finder._PASSAGES_AT_A_TIME", 40)
     chance, texts = random.Random(2), {}
     for _ in range(20):
         written = ["天地，地人" for _ in range(messages)]
@@ -212,6 +215,54 @@ async def test_erasure_leaves_no_rows_and_a_rebuild_equals_the_live_index(node, 
     await node.search_index.rebuild()
     assert indexed(database) == live
     assert b"zanzibar" not in dump(database) and "机密".encode() not in dump(database)
+
+
+async def test_the_tables_of_a_rebuild_go_once_it_is_cut_short(node, database, monkeypatch):
+    await thread_with(node, said("zanzibar"))
+    fill, filled = Projector._fill, asyncio.Event()
+
+    async def fill_and_hang(*arguments):
+        await fill(*arguments)
+        filled.set()
+        await asyncio.Event().wait()
+
+    async def is_left():
+        await node.search_index.tend()
+        return query(database, "select to_regnamespace(%s)", f"{SEARCH.schema}_next") != [(None,)]
+
+    monkeypatch.setattr(Projector, "_fill", fill_and_hang)
+    rebuilding = asyncio.create_task(node.search_index.rebuild())
+    await filled.wait()
+    assert await is_left()
+    rebuilding.cancel()
+    await asyncio.wait([rebuilding])
+    query(database, "select pg_advisory_xact_lock(hashtextextended(%s, 0))", SEARCH.schema)  # its session has ended
+    assert not await is_left()
+
+
+@pytest.mark.parametrize("text", ["word", "common word"])
+async def test_a_search_misses_nothing_if_a_rebuild_cuts_the_segments_differently_meanwhile(node, monkeypatch, text):
+    thread = await thread_with(node, *[said("common word")] * 5)
+
+    async def after_a_rebuild(*arguments):
+        await node.search_index.rebuild()
+        return await buckets_at(*arguments)
+
+    await node.search_index.catch_up()
+    for module in "index", "indexer":
+        monkeypatch.setattr(f"app.search.{module}.SEGMENT_POSTINGS", 1)
+    monkeypatch.setattr("projections.segments.buckets_at", after_a_rebuild)
+    assert await audited(node, text) == [(thread, version, "message") for version in range(6, 1, -1)]
+
+
+async def test_an_event_or_a_key_that_the_log_has_lost_fails_no_search(node, database):
+    kept, removed, keyless = [await thread_with(node, said("word"), replied("word " * 3000)) for _ in range(3)]
+    await node.search_index.catch_up()
+    await node.views.catch_up()
+    tamper(database, f"delete from events where originator_id = '{removed}' and originator_version > 1")
+    tamper(database, f"delete from stream_keys where originator_id = '{keyless}'")
+    assert await found(node, "word") == [kept]
+    assert await audited(node, "word") == [(kept, 3, "message"), (kept, 2, "message")]
 
 
 async def test_auditors_can_search_after_something_other_than_a_thread_is_erased(node):
