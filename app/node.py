@@ -74,7 +74,7 @@ class Node:
 
         # Files
         self.blobs = Blobs(open_blob_store(environment))
-        self.workers = Workers()
+        self.workers = Workers(warm_up="app.content.warm_up:load_libraries")
         self.workspace = Workspace(self.blobs, self.workers)
 
         # People, and what they own

@@ -1,20 +1,17 @@
-"""Runs heavy work on users' files away from the server, in a fresh process for each call."""
+"""Runs heavy work on users' files away from the server, in a process of its own for each call."""
 
 import asyncio
-import os
 import pickle
 import signal
-import subprocess
-import sys
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
+from app.content.fork_server import ForkServer
 from app.content.worker_process import TIMED_OUT, Failed, Refused, Returned, out_of_memory
 from domain.errors import TooLarge
-
-_START = "from app.content.worker_process import main; main()"
 
 
 class WorkerFailed(Exception):
@@ -22,9 +19,12 @@ class WorkerFailed(Exception):
 
 
 class Workers:
-    def __init__(self, *, at_once: int = 2, seconds: float = 120, memory_bytes: int = 3 << 30) -> None:
+    def __init__(
+        self, warm_up: str = "", *, at_once: int = 2, seconds: float = 120, memory_bytes: int = 3 << 30
+    ) -> None:
+        """`warm_up` is a "module:function" that is called once. Each call starts with what that has loaded."""
         self._seconds = seconds
-        self._memory_bytes = memory_bytes
+        self._fork_server = ForkServer(warm_up, seconds, memory_bytes)
         # A thread tends each process, so the pool is also the queue, and no data passes through the event loop.
         self._threads = ThreadPoolExecutor(at_once, thread_name_prefix="worker")
         self._calls: set[asyncio.Future[object]] = set()
@@ -46,18 +46,20 @@ class Workers:
         for call in self._calls:
             call.cancel()
         await asyncio.to_thread(self._threads.shutdown)
+        await asyncio.to_thread(self._fork_server.close)
 
     def _tend(self, function: str, arguments: tuple[object, ...], lifeline: "_Lifeline") -> object:
         outcome = None
-        with self._start(lifeline) as process:
-            assert process.stdin and process.stdout
-            try:
-                with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError):  # the process died
-                    with process.stdin:
-                        pickle.dump((function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
-                    outcome = pickle.load(process.stdout)  # noqa: S301 - from our own process
-            finally:
-                lifeline.cut()
+        try:
+            with lifeline.attach() as end:
+                channel = self._fork_server.fork(end)
+            with channel, suppress(ConnectionError, EOFError, pickle.UnpicklingError):  # the process died
+                with channel.makefile("wb") as request:
+                    pickle.dump((function, arguments), request, pickle.HIGHEST_PROTOCOL)
+                with channel.makefile("rb") as answer:
+                    outcome = pickle.load(answer)  # noqa: S301 - from our own process
+        finally:
+            status = lifeline.end()
         match outcome:
             case Returned(result):
                 return result
@@ -65,48 +67,40 @@ class Workers:
                 raise outcome.refusal()
             case Failed(where):
                 raise WorkerFailed(where)
-        if process.returncode == TIMED_OUT:
+        if status == TIMED_OUT:
             raise TooLarge("file.too_slow", f"The file took more than {self._seconds:g} s. Split it into smaller ones.")
-        if process.returncode == signal.SIGABRT:  # how native code answers a refused allocation
+        if status == signal.SIGABRT:  # how native code answers a refused allocation
             raise out_of_memory()
-        raise WorkerFailed(f"The process of {function} ended with status {process.returncode}.")
-
-    def _start(self, lifeline: "_Lifeline") -> "subprocess.Popen[bytes]":
-        with lifeline.attach() as end:
-            limits = (end.fileno(), self._seconds, self._memory_bytes)
-            return subprocess.Popen(
-                [sys.executable, "-P", "-c", _START, *map(str, limits)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # libraries quote the file in their warnings
-                pass_fds=[end.fileno()],
-                start_new_session=True,
-                env={  # none of the server's secrets
-                    "PATH": os.environ.get("PATH", os.defpath),
-                    "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-                    "PYTHONUTF8": "1",
-                },
-            )
+        raise WorkerFailed(f"The process of {function} ended with status {status}.")
 
 
 class _Lifeline:
-    """A pipe that carries nothing. The process ends when it closes, as it also does when the server is killed."""
+    """The process ends when this is cut, as it also is when the server is killed. Its status then comes back."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._is_cut = False
-        self._our_end: int | None = None
+        self._our_end: socket.socket | None = None
 
-    def attach(self) -> BinaryIO:
-        """Opens the pipe only once the call leaves the queue, so that a long queue holds no descriptors."""
+    def attach(self) -> socket.socket:
+        """Opens the sockets only once the call leaves the queue, so that a long queue holds no descriptors."""
         with self._lock:
             if self._is_cut:
                 raise WorkerFailed("The call was cancelled.")
-            their_end, self._our_end = os.pipe()
-            return os.fdopen(their_end, "rb")
+            their_end, self._our_end = socket.socketpair()
+            return their_end
 
     def cut(self) -> None:
         with self._lock:
-            if self._our_end is not None:
-                os.close(self._our_end)
-            self._is_cut, self._our_end = True, None
+            if self._our_end and not self._is_cut:
+                with suppress(OSError):  # macOS refuses if the other end is closed
+                    self._our_end.shutdown(socket.SHUT_WR)
+            self._is_cut = True
+
+    def end(self) -> int | None:
+        """Cuts it, and waits until the process and its files are gone."""
+        self.cut()
+        if not self._our_end:
+            return None
+        with self._our_end:
+            return next(iter(self._our_end.recv(1)), None)

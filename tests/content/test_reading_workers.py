@@ -1,10 +1,12 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from app.content.worker import WorkerFailed, Workers
@@ -37,6 +39,10 @@ def nothing_is_left(report):
     return all(state.startswith(b"Z") for state in states.split()) and not Path(job["folder"]).exists()
 
 
+async def fork_server_of(workers):
+    return psutil.Process(await workers.run("tests.content.worker_jobs:fork_server"))
+
+
 async def test_a_job_runs_at_low_priority_without_the_servers_secrets(workers, monkeypatch):
     monkeypatch.setenv("LOBSTER_DATABASE_URL", "secret")
     assert await workers.run("os:getenv", "LOBSTER_DATABASE_URL") is None
@@ -60,6 +66,25 @@ async def test_a_refusal_crosses_whole_and_a_fault_without_its_data(workers):
 async def test_memory_is_limited(workers):
     with pytest.raises(TooLarge, match="memory"):
         await workers.run("builtins:bytearray", 300 << 20)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux warms up")
+async def test_each_job_starts_with_the_libraries_and_nothing_of_an_earlier_job():
+    workers = Workers("app.content.warm_up:load_libraries")
+    await workers.run("sys:modules.__setitem__", "left_behind", None)
+    modules = await workers.run("tests.content.worker_jobs:modules")
+    assert {"docx", "xlsxwriter", "pypdfium2"} <= modules and "left_behind" not in modules
+    assert (await fork_server_of(workers)).num_threads() == 1
+    await workers.close()
+
+
+async def test_the_fork_server_is_replaced_if_it_dies_and_ends_at_closing(workers):
+    (first := await fork_server_of(workers)).send_signal(signal.SIGKILL)
+    await until(lambda: first.status() == psutil.STATUS_ZOMBIE)
+    second = await fork_server_of(workers)
+    await until(lambda: not second.children())
+    await workers.close()
+    assert second != first and not second.is_running()
 
 
 async def test_time_is_limited():

@@ -3,13 +3,24 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
+
+import psutil
 
 from domain.errors import RateLimited
 
 
 def refuse():
     raise RateLimited("job.refused", "Not now.", 3)
+
+
+def modules():
+    return set(sys.modules)
+
+
+def fork_server():
+    return psutil.Process().parent().ppid()
 
 
 def hang(report):
