@@ -112,21 +112,25 @@ class Runner:
         self.driving[run_id] = loop
         task = stream.log.tasks.spawn(self._work(loop, intent))
 
-        def let_go(_: object = None) -> None:
+        # These must form no cycle, which would keep the task, and so its requests, until the collector next runs.
+        def let_go() -> None:
             loop.calls.release()
             if self.driving.pop(run_id, None):
-                stream.listeners.discard(watch)
                 self._admission.leave(loop.setup)
                 self._after(loop)
 
         def watch(_: object) -> None:
             run = stream.state and stream.state.run
-            if not run or run.id != run_id:
+            if (not run or run.id != run_id) and run_id in self.driving:
                 let_go()
                 task.cancel()
 
+        def finished(_: object) -> None:
+            stream.listeners.discard(watch)
+            let_go()
+
         stream.listeners.add(watch)
-        task.add_done_callback(let_go)
+        task.add_done_callback(finished)
         if stream.stale:  # a hint came while the append was on its way
             stream.log.hear(stream.id.hex)
 
