@@ -74,7 +74,7 @@ class Request(Struct, frozen=True, gc=False):
         return self.conversation.envelope
 
     def body(self) -> bytes:
-        return b"".join((self.envelope.head, expanded(self.conversation.data, self.pictures), self.envelope.tail))
+        return expanded(b"".join((self.envelope.head, self.conversation.data, self.envelope.tail)), self.pictures)
 
     def weight(self) -> int:
         """Its size as a model's window feels it, in bytes."""
