@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -21,8 +22,8 @@ class Tasks:
         task.add_done_callback(self._finished)
         return task
 
-    def every(self, seconds: float, work: Callable[[], Awaitable[object]]) -> None:
-        """Does the work now, and again that long after each time, whether or not it failed.
+    def every(self, seconds: float, work: Callable[[], Awaitable[object]], or_at: asyncio.Event | None = None) -> None:
+        """Does the work now, and again that long after each time, whether or not it failed. `or_at` ends a wait early.
 
         Waits of whole seconds end on a common beat, so that an idle node wakes seldom and its jobs share their reads.
         """
@@ -34,7 +35,7 @@ class Tasks:
                 except Exception:
                     log.exception("task.failed", task=work.__qualname__)
                 elapsed = time.monotonic() - self._began
-                await asyncio.sleep(round(elapsed + seconds) - elapsed if seconds >= 1 else seconds)
+                await _pause(round(elapsed + seconds) - elapsed if seconds >= 1 else seconds, or_at)
 
         self.spawn(repeat())
 
@@ -48,3 +49,13 @@ class Tasks:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("task.failed", exc_info=error)
+
+
+async def _pause(seconds: float, until: asyncio.Event | None) -> None:
+    if until is None:
+        await asyncio.sleep(seconds)
+        return
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await until.wait()
+    until.clear()

@@ -1,5 +1,6 @@
 """Adds, reads and deletes documents. No stream is cached, so no node keeps the name or the key of a deleted one."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from uuid import UUID, uuid4
@@ -47,6 +48,8 @@ class Documents:
         self._catalogue = catalogue
         self._bases = bases
         self._custodian = custodian
+        self.arrived = asyncio.Event()
+        """Set when this node has stored a document."""
 
     async def open(self, document_id: UUID) -> tuple[Stream[Document], Document]:
         stream = self._stream(document_id)
@@ -77,6 +80,7 @@ class Documents:
         except Unavailable:
             await self.delete(document_id, None)
             raise
+        self.arrived.set()
         return document_id
 
     async def record(self, stream: Stream[Document], event: Event, actor_id: UUID | None = None) -> None:

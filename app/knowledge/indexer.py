@@ -50,6 +50,8 @@ class Indexer:
         """The last change of any document at which a method had nothing to do."""
         self._rest: tuple[Embedding | None, float] = None, 0
         self._retry_at: dict[UUID, float] = {}
+        self.keywords_indexed = asyncio.Event()
+        """Set when this node may have made documents ready for embedding."""
 
     async def index_keywords(self) -> None:
         if await self._work(KEYWORDS):
@@ -58,6 +60,7 @@ class Indexer:
                 for document_id, _ in await self._work(KEYWORDS) if ours else ():
                     if time.monotonic() < until:
                         await self._index(document_id, KEYWORDS, self._terms)
+            self.keywords_indexed.set()
 
     async def embed(self) -> None:
         """A document that fails is tried again later. If the model seems to be down, all of them wait."""

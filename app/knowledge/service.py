@@ -46,8 +46,8 @@ class Knowledge:
     def start(self, tasks: Tasks) -> None:
         tasks.every(1, self._log.on_news(self._follow))
         tasks.every(2, self.index.warm)
-        tasks.every(1, self._log.on_news(self.indexer.index_keywords))
-        tasks.every(1, self.indexer.embed)
+        tasks.every(1, self._log.on_news(self.indexer.index_keywords), or_at=self.documents.arrived)
+        tasks.every(1, self.indexer.embed, or_at=self.indexer.keywords_indexed)
         tasks.every(1, self.sync.run_due)
         tasks.every(60, self.documents.delete_strays)
 
