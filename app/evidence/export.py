@@ -29,6 +29,7 @@ from domain.evidence import report
 from domain.evidence.bundle import EVENTS, MANIFEST, REPORT, BundledEvent, Manifest
 from domain.evidence.statements import Checkpoint
 from domain.evidence.tree import is_included
+from domain.thread.events import ModelCalled
 
 _EVENTS = page_sql("originator_version", "topic, state, hash", "originator_id = $3")
 _LAST_EVENT = """
@@ -82,9 +83,10 @@ class _Export(NamedTuple):
         return found
 
     async def members(self, attached: Mapping[str, Code | Request]) -> Members:
+        calls: dict[int, ModelCalled] = {}
         for path, attachment in attached.items():
             try:
-                content = await self.parts.large_files.outgoing_of_any_size(partial(self._read, attachment))
+                content = await self.parts.large_files.outgoing_of_any_size(partial(self._read, attachment, calls))
             except _Unreadable:
                 self.manifest.unavailable.append(path)
             else:
@@ -93,11 +95,11 @@ class _Export(NamedTuple):
         yield REPORT, self._report()
         yield MANIFEST, json.format(json.encode(self.manifest))
 
-    async def _read(self, attachment: Code | Request) -> bytes:
+    async def _read(self, attachment: Code | Request, calls: dict[int, ModelCalled]) -> bytes:
         assert self.cipher
         try:
             if isinstance(attachment, Request):
-                return await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version)
+                return await self.parts.requests.reproduce(self.manifest.thread_id, attachment.version, calls)
             return await self.parts.blobs.get(self.manifest.thread_id, self.cipher, attachment)
         except Refusal:
             raise _Unreadable from None

@@ -48,20 +48,23 @@ class Requests:
     async def pictures(self, stream: Stream[Thread], blobs: Iterable[Code]) -> dict[Code, bytes]:
         return {blob: b64encode(await self._blobs.get(stream.id, stream.cipher, blob)) for blob in blobs}
 
-    async def reproduce(self, thread_id: UUID, version: int) -> bytes:
-        """The body as it was sent, checked against the digest recorded before it was."""
+    async def reproduce(self, thread_id: UUID, version: int, calls: dict[int, ModelCalled] | None = None) -> bytes:
+        """The body as it was sent, checked against the digest recorded before it was.
+
+        For several requests of a thread, pass the same `calls`. It keeps those that were read, so each is read once.
+        """
         try:
-            body, digest = await self._joined(thread_id, version)
+            body, digest = await self._joined(thread_id, version, {} if calls is None else calls)
         except (ValueError, KeyError):  # an event that it leans on was changed, or is gone
             raise _damaged() from None
         if (await asyncio.to_thread(sha256, body)).hexdigest() != digest:
             raise _damaged()
         return body
 
-    async def _joined(self, thread_id: UUID, version: int) -> tuple[bytes, str]:
-        calls = {
+    async def _joined(self, thread_id: UUID, version: int, calls: dict[int, ModelCalled]) -> tuple[bytes, str]:
+        calls |= {
             record.originator_version: record.event
-            async for records in self._log.read(thread_id, 1, version, topic="model.called.%")
+            async for records in self._log.read(thread_id, max(calls, default=0) + 1, version, topic="model.called.%")
             for record in records
             if isinstance(record.event, ModelCalled)
         }
