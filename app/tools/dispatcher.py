@@ -1,11 +1,11 @@
 """The one path by which a model's tool call becomes a result: permission, approval, rate, timeout and record."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -65,14 +65,15 @@ class Dispatcher:
     async def run_next(self, context: Context) -> list[Step]:
         """Calls run in order, those that only read side by side, until one has to wait for a person."""
         thread = context.thread
-        jobs = [self._job(call, context) for call in thread.turn.unanswered]
-        if self._waits(jobs[0], thread):
+        jobs: Iterator[_Job] = (self._job(call, context) for call in thread.turn.unanswered)  # parsed only if needed
+        jobs = chain([first := next(jobs)], jobs)
+        if self._waits(first, thread):
             requests = [await self._request(job, context) for job in jobs if self._waits(job, thread)]
             return [partial(apply, pending.OpenRequests(requests))]
-        jobs = list(takewhile(lambda job: job.risk is Risk.READ and not self._waits(job, thread), jobs)) or jobs[:1]
-        if len(jobs) == 1:
-            return [await self._answer(jobs[0], context)]
-        return await asyncio.gather(*(self._answer(job, context) for job in jobs))
+        reads = list(takewhile(lambda job: job.risk is Risk.READ and not self._waits(job, thread), jobs))
+        if len(reads) < 2:
+            return [await self._answer(first, context)]
+        return await asyncio.gather(*(self._answer(job, context) for job in reads))
 
     def answer_at_once(self, context: Context) -> Step | None:
         """The next call's result, if it needs no waiting. Whatever is out of the ordinary is left to `run_next`."""
