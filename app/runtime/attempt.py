@@ -48,7 +48,8 @@ class Attempt:
         try:
             await gateway.call(self._endpoint, body, self._reply, heard)
         except ModelFailure as failure:
-            self.failure = failure
+            failure.__context__ = None  # its frames, like those of the traceback, hold the body
+            self.failure = failure.with_traceback(None)
         self._breakers.heard(self._model, self.failure)
         show(self._reply.take_parts(last=True))
 
