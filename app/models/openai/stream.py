@@ -134,7 +134,8 @@ class _Reader:
         for delta in deltas:
             last = blocks[-1] if blocks else {}
             if last.get("type") == delta.get("type") == "reasoning.text" and last.get("index") == delta.get("index"):
-                text = f"{last.get('text') or ''}{delta.get('text') or ''}"
+                text = str(last.pop("text", None) or "")  # with no other reference to it, `+=` need not copy it
+                text += str(delta.get("text") or "")
                 last.update({key: value for key, value in delta.items() if value}, text=text)
             else:
                 blocks.append(delta)
