@@ -7,6 +7,8 @@ from uuid import UUID
 
 import httpx
 from msgspec import json
+from multidict import CIMultiDict
+from yarl import URL
 
 from app.models import anthropic, ollama, openai, openai_responses, prompted
 from app.models.adapter import Adapter, Json, ToolSpec
@@ -32,8 +34,8 @@ _SHORTEST_SECRET = 4
 class Endpoint(NamedTuple):
     model: Model
     envelope: Envelope
-    url: httpx.URL
-    headers: httpx.Headers
+    url: URL
+    headers: CIMultiDict[str]
     tools: tuple[ToolSpec, ...]
     origin: str
     """Names all that opaque data in a reply depends on. It goes back only to an endpoint of the same origin."""
@@ -57,15 +59,16 @@ def build(item: Item[Model], system: str, tools: Sequence[ToolSpec], head_id: Ca
     return Endpoint(model, envelope, url_for(model, adapter.chat_path), headers, tuple(tools), origin)
 
 
-def url_for(model: Model, path: str) -> httpx.URL:
+def url_for(model: Model, path: str) -> URL:
     base, _, query = model.base_url.strip().partition("?")
     address = base.rstrip("/").removesuffix(ADAPTERS[model.protocol].chat_path) + path
-    return httpx.URL(f"{address}{'&' if '?' in path else '?'}{query}" if query else address)
+    whole = httpx.URL(f"{address}{'&' if '?' in path else '?'}{query}" if query else address)
+    return URL(str(whole), encoded=True)  # yarl would undo escapes, such as those of a signature
 
 
-def headers_for(model: Model, accept: str) -> httpx.Headers:
+def headers_for(model: Model, accept: str) -> CIMultiDict[str]:
     headers = _HEADERS | {"accept": accept} | ADAPTERS[model.protocol].headers(model)
-    return httpx.Headers(headers | _extra_headers(model))
+    return CIMultiDict(headers | _extra_headers(model))
 
 
 def secrets_of(model: Model) -> list[str | None]:

@@ -3,11 +3,12 @@
 import re
 import ssl
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import httpx
+import aiohttp
 import msgspec
 
 from app.models import lenient
@@ -96,7 +97,7 @@ class ModelFailure(Exception):
         return lenient.mend(message[:_QUOTED_CHARACTERS])
 
 
-def refused(status: int, headers: httpx.Headers, body: bytes) -> ModelFailure:
+def refused(status: int, headers: Mapping[str, str], body: bytes) -> ModelFailure:
     try:
         error = lenient.decode(_ANY, body)
     except ValueError:
@@ -158,11 +159,11 @@ def explained(error: Exception, *, begun: bool = False) -> ModelFailure:
     """The failure that any error of an exchange stands for."""
     if isinstance(error, ModelFailure):
         return error
-    if isinstance(error, TimeoutError | httpx.TimeoutException):
+    if isinstance(error, TimeoutError):
         return ModelFailure("model.timeout", "The model did not answer in time.")
-    if isinstance(error.__cause__, ssl.SSLCertVerificationError):
+    if isinstance(error, ssl.SSLCertVerificationError):
         return ModelFailure("model.untrusted", f"The certificate of the model's server is not trusted: {error}")
-    if isinstance(error, ValueError):
+    if isinstance(error, ValueError) and not isinstance(error, aiohttp.ClientError):
         return ModelFailure("model.bad_reply", "The model's server sent something that is not a valid reply.")
     if begun:
         return disconnected()
@@ -178,7 +179,7 @@ def _provider_message(error: Any) -> str:
     return str(error)
 
 
-def _retry_after_s(headers: httpx.Headers) -> float | None:
+def _retry_after_s(headers: Mapping[str, str]) -> float | None:
     for name, per_second in ("retry-after-ms", 1000), ("retry-after", 1):
         with suppress(KeyError, ValueError):
             if (seconds := float(headers[name]) / per_second) >= 0:

@@ -3,12 +3,14 @@
 import asyncio
 import math
 import ssl
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from uuid import UUID
 
-import httpx
+from aiohttp import ClientResponse, ClientSession, ClientTimeout, DummyCookieJar, TCPConnector
 from cachetools import LRUCache
-from httpx_aiohttp import AiohttpTransport
+from multidict import CIMultiDict
+from yarl import URL
 
 from app.models import failures
 from app.models.adapter import ToolSpec
@@ -26,8 +28,7 @@ MAX_RESPONSE_BYTES = 128 << 20
 _MAX_FETCHED_BYTES = 16 << 20
 _MAX_ERROR_BYTES = 64 << 10
 _FETCH_TIMEOUT_S = 20
-_EXTENSIONS = {"timeout": {"connect": 10.0}}
-_LIMITS = httpx.Limits(max_connections=None, keepalive_expiry=15)
+_CONNECT_TIMEOUT_S = 10
 
 Show = Callable[[list[Part]], None]
 
@@ -38,7 +39,8 @@ class Gateway:
     def __init__(self, head_id: Callable[[bytes], UUID]) -> None:
         self._head_id = head_id
         self._endpoints: LRUCache[object, Endpoint] = LRUCache(256)
-        self._transports: dict[str | None, AiohttpTransport] = {None: _transport_for(None)}
+        self._sessions: dict[str | None, ClientSession] = {}
+        trust(None)  # it blocks the first time
 
     def endpoint(self, model: Item[Model], system: str, tools: Sequence[ToolSpec]) -> Endpoint:
         key = model.id, model.version, system, *map(id, tools)  # the endpoint holds the tools, so their ids stay theirs
@@ -66,61 +68,60 @@ class Gateway:
         self, model: Model, path: str, body: bytes | None = None, timeout_s: float = _FETCH_TIMEOUT_S
     ) -> bytes:
         """Gets a document from the model's server, in answer to `body` if there is one, or raises `ModelFailure`."""
-        method, headers = "POST" if body else "GET", headers_for(model, "application/json")
         try:
-            request = httpx.Request(method, url_for(model, path), headers=headers, content=body, extensions=_EXTENSIONS)
-            async with asyncio.timeout(timeout_s):
-                response = await self._transport(model).handle_async_request(request)
-                try:
-                    await _require_success(response)
-                    return await _first_bytes(response, _MAX_FETCHED_BYTES)
-                finally:
-                    await response.aclose()
+            url, headers = url_for(model, path), headers_for(model, "application/json")
+            async with asyncio.timeout(timeout_s), self._request(model, url, headers, body) as response:
+                await _require_success(response)
+                return await _first_bytes(response, _MAX_FETCHED_BYTES)
         except Exception as error:
             raise _scrubbed(failures.explained(error), model) from None
 
     async def close(self) -> None:
-        for transport in self._transports.values():
-            await transport.aclose()
+        for session in self._sessions.values():
+            await session.close()
 
     async def _exchange(self, endpoint: Endpoint, body: bytes, reply: Reply, show: Show) -> None:
         model, began = endpoint.model, asyncio.get_running_loop().time()
-        # Given `content`, httpx would copy all headers twice more, to add two that the transport adds anyway.
-        stream = httpx.ByteStream(body)
-        request = httpx.Request("POST", endpoint.url, headers=endpoint.headers, stream=stream, extensions=_EXTENSIONS)
-        request.read()
         latest = began + (model.total_timeout_ms or math.inf) / 1000
-        async with asyncio.timeout_at(min(began + model.first_token_timeout_ms / 1000, latest)) as deadline:
-            response = await self._transport(model).handle_async_request(request)
-            try:
-                await _require_success(response)
-                await _read(model, response, reply, show, deadline, latest)
-            finally:
-                await response.aclose()
+        async with (
+            asyncio.timeout_at(min(began + model.first_token_timeout_ms / 1000, latest)) as deadline,
+            self._request(model, endpoint.url, endpoint.headers, body) as response,
+        ):
+            await _require_success(response)
+            await _read(model, response, reply, show, deadline, latest)
 
-    def _transport(self, model: Model) -> AiohttpTransport:
+    def _request(
+        self, model: Model, url: URL, headers: CIMultiDict[str], body: bytes | None
+    ) -> AbstractAsyncContextManager[ClientResponse]:
+        """Only the configured address is contacted: no redirect is followed, and no proxy is used."""
         authorities = model.ca_certificate
-        if authorities not in self._transports:
-            try:
-                self._transports[authorities] = _transport_for(authorities)
-            except ssl.SSLError:
-                raise ModelFailure("model.untrusted", "The profile's CA certificate cannot be read.") from None
-        return self._transports[authorities]
+        if (session := self._sessions.get(authorities)) is None:
+            session = self._sessions[authorities] = _session_for(authorities)
+        return session.request("POST" if body else "GET", url, headers=headers, data=body, allow_redirects=False)
 
 
-def _transport_for(authorities: str | None) -> AiohttpTransport:
-    """A bare one follows no redirect and uses no proxy: only the configured address is contacted."""
-    return AiohttpTransport(verify=trust(authorities), limits=_LIMITS)
+def _session_for(authorities: str | None) -> ClientSession:
+    try:
+        context = trust(authorities)
+    except ssl.SSLError:
+        raise ModelFailure("model.untrusted", "The profile's CA certificate cannot be read.") from None
+    return ClientSession(
+        connector=TCPConnector(ssl=context, limit=0),
+        cookie_jar=DummyCookieJar(),
+        timeout=ClientTimeout(connect=_CONNECT_TIMEOUT_S),
+        skip_auto_headers=["accept-encoding"],
+        auto_decompress=False,
+    )
 
 
 async def _read(
-    model: Model, response: httpx.Response, reply: Reply, show: Show, deadline: asyncio.Timeout, latest: float
+    model: Model, response: ClientResponse, reply: Reply, show: Show, deadline: asyncio.Timeout, latest: float
 ) -> None:
     adapter = ADAPTERS[model.protocol]
     framing, read = adapter.framing() if model.streaming else WholeBody(), adapter.reader(reply)
     now, idle_s = asyncio.get_running_loop().time, model.idle_timeout_ms / 1000
     size, signs, renew_at, opening = 0, 0, 0.0, b""
-    async for block in _blocks(response):
+    while block := await response.content.readany():
         if size < _MAX_ERROR_BYTES and not signs:
             opening += block
         if (size := size + len(block)) > MAX_RESPONSE_BYTES:
@@ -142,23 +143,18 @@ async def _read(
         raise failures.document(opening) if is_document else failures.disconnected()
 
 
-async def _require_success(response: httpx.Response) -> None:
-    if response.status_code != 200:
-        raise failures.refused(response.status_code, response.headers, await _first_bytes(response, _MAX_ERROR_BYTES))
+async def _require_success(response: ClientResponse) -> None:
+    if response.status != 200:
+        raise failures.refused(response.status, response.headers, await _first_bytes(response, _MAX_ERROR_BYTES))
 
 
-async def _first_bytes(response: httpx.Response, limit: int) -> bytes:
+async def _first_bytes(response: ClientResponse, limit: int) -> bytes:
     body = bytearray()
-    async for block in _blocks(response):
+    while block := await response.content.readany():
         body += block
         if len(body) > limit:
             break
     return bytes(body)
-
-
-def _blocks(response: httpx.Response) -> AsyncIterator[bytes]:
-    assert isinstance(response.stream, httpx.AsyncByteStream)
-    return aiter(response.stream)
 
 
 def _scrubbed(failure: ModelFailure, model: Model) -> ModelFailure:
