@@ -57,17 +57,23 @@ class Index:
         With `owner_id`, few are other people's. It asks for stretches of passages rather than for segments, which a
         merge or a rebuild may cut differently between two queries.
         """
-        hashes = self._hasher.hashes([*terms]).tolist()
+        commonness = dict.fromkeys(self._hasher.hashes([*terms]).tolist(), 0.0)
         while latest := await segments.latest(pool, before, _SEGMENTS_AT_A_TIME):
             firsts = [first for first, _ in reversed(latest)]
-            stretches = np.array([*pairwise([*firsts, before])])
-            found = await self._having(pool, stretches, hashes[0], owner_id)
-            found = found[(firsts[0] <= found) & (found < before)]
-            for term_hash in hashes[1:]:
-                if len(found):
-                    those_left = stretches[np.diff(found.searchsorted(stretches)).ravel() > 0]
-                    found = postings.among(found, await self._having(pool, those_left, term_hash, owner_id))
-            yield found
+            stretches, found = np.array([*pairwise([*firsts, before])]), None
+            for term_hash in sorted(commonness, key=commonness.__getitem__):  # a rare term leaves few stretches
+                having = await self._having(pool, stretches, term_hash, owner_id)
+                commonness[term_hash] = len(having) / len(stretches)
+                found = (
+                    having[(firsts[0] <= having) & (having < before)]
+                    if found is None
+                    else postings.among(found, having)
+                )
+                if not len(stretches := stretches[np.diff(found.searchsorted(stretches)).ravel() > 0]):
+                    break
+            else:
+                assert found is not None, "a query has terms"
+                yield found
             before = firsts[0]
 
     async def _having(self, pool: Pool, stretches: Numbers, term_hash: int, owner_id: UUID | None) -> Numbers:
