@@ -29,17 +29,28 @@ _decode_piece = json.Decoder(Piece).decode
 _PAGE = page_sql("originator_version", "topic, state", "originator_id = $3")
 # One statement, so that the events, the draft and the key come from one snapshot.
 _READ = f"""
-select versions, topics, states,
+select coalesce(versions, '{{}}'), coalesce(topics, '{{}}'), coalesce(states, '{{}}'),
     (select hash from events where originator_id = $3 and originator_version = versions[cardinality(versions)]),
     array(select sealed from drafts where originator_id = $3 and (start >= $4 or versions is not null) order by start),
     (select wrapped from stream_keys where originator_id = $3),
     (select min(originator_version) from events
-        where originator_id = $3 and originator_version > coalesce(versions[cardinality(versions)], $1)) as following
+        where originator_id = $3 and originator_version > coalesce(versions[cardinality(versions)], $1))
 from (
     select array_agg(originator_version) as versions, array_agg(topic) as topics, array_agg(state) as states
     from ({_PAGE}) as page
 ) as new
 """  # noqa: S608 - no outside text is in it
+
+
+class _Page(NamedTuple):
+    versions: list[int]
+    topics: list[str]
+    states: list[bytes]
+    hash: bytes | None
+    pieces: list[bytes]
+    key: bytes | None
+    following: int | None
+    """The first version of the next page."""
 
 
 class Head(NamedTuple):
@@ -155,40 +166,56 @@ class Stream(Generic[S]):
         self.stale = False  # first, so that a hint that comes during the read is not lost
         self.loading += 1
         try:
-            following: int | None = self.head.version + 1
-            while following:
-                following = await self._read_page(following)
+            while not await self._read_pages():
+                pass
         except BaseException:
             self.stale = True
             raise
         finally:
             self.loading -= 1
 
-    async def _read_page(self, first: int) -> int | None:
-        """Returns the first version of the next page, or None if the stream is now up to date."""
+    async def _read_pages(self) -> bool:
+        """The database reads each page while the one before is folded. Returns False if an append got in between."""
         head = self.head
-        found = await self.log.pool.fetchrow(_READ, head.version, first - 1 + PAGE, self.id, head.draft_length)
-        assert found is not None
-        if self.head != head:
-            return self.head.version + 1
-        versions, topics, states, digest, sealed_pieces, wrapped_key, _ = found
-        following: int | None = found["following"]
-        if not versions and not sealed_pieces:
-            return following
-        mapper = self.mapper if self.mapper.cipher and wrapped_key else self.log.mapper(self.id, wrapped_key)
-        records = list(map(mapper.read, repeat(self.id), versions, topics, states)) if versions else []
-        state, evolve = self.state, self.evolve
+        page = await self._fetch(head, head.version + 1)
+        while self.head == head:
+            if page.following is None:
+                self._fold(page)
+                return True
+            reached = Head(page.versions[-1]) if page.versions else head
+            fetching = asyncio.ensure_future(self._fetch(reached, page.following))
+            try:
+                await asyncio.sleep(0)  # lets it ask
+                if self.head == head:
+                    if not self._fold(page):
+                        return True
+                    head = self.head
+            finally:
+                page = await fetching
+        return False
+
+    async def _fetch(self, head: Head, first: int) -> _Page:
+        [row] = await self.log.pool.fetch(_READ, head.version, first - 1 + PAGE, self.id, head.draft_length)
+        return _Page(*row)
+
+    def _fold(self, page: _Page) -> bool:
+        """Returns False if the id is that of another kind of stream."""
+        if not (page.versions or page.pieces):
+            return True
+        mapper = self.mapper if self.mapper.cipher and page.key else self.log.mapper(self.id, page.key)
+        records = list(map(mapper.read, repeat(self.id), page.versions, page.topics, page.states))
+        head, state, evolve = self.head, self.state, self.evolve
         for record in records:
             state = evolve(state, record)
-            if state is None and record.originator_version == 1:  # the id is that of another kind of stream
-                return None
+            if state is None and record.originator_version == 1:
+                return False
         self.state, self.mapper = state, mapper
-        pieces = [] if following else [_decode_piece(self.cipher.decrypt(sealed)) for sealed in sealed_pieces]
+        pieces = [] if page.following else [_decode_piece(self.cipher.decrypt(sealed)) for sealed in page.pieces]
         if records:
-            head, self.draft = Head(versions[-1], digest), []
-            self.stored_bytes += sum(map(len, states))
+            head, self.draft = Head(page.versions[-1], page.hash), []
+            self.stored_bytes += sum(map(len, page.states))
         self._advance(head.version, head.hash, records, pieces)
-        return following
+        return True
 
     def _advance(self, version: int, digest: bytes | None, records: list[Record], pieces: list[Piece]) -> None:
         self.draft += pieces
