@@ -39,9 +39,8 @@ class Index:
         near = [(first, size) for first, size in latest if new.numbers[-1] - first < SPAN]
         firsts = [first for first, _ in near[: _count_to_merge([size for _, size in near], len(added))]]
         taken = await segments.take(connection, firsts) if firsts else []
-        await self._put(
-            connection, min(firsts, default=new.numbers[0]), postings.merged([*map(self._opened, taken), added])
-        )
+        merged = postings.merged([*map(self._opened, taken), added])
+        await self._put(connection, min(firsts, default=new.numbers[0]), merged)
 
     async def remove(self, connection: Connection, numbers: Sequence[int]) -> None:
         unwanted = np.array(numbers)
@@ -60,21 +59,24 @@ class Index:
         commonness = dict.fromkeys(self._hasher.hashes([*terms]).tolist(), 0.0)
         while latest := await segments.latest(pool, before, _SEGMENTS_AT_A_TIME):
             firsts = [first for first, _ in reversed(latest)]
-            stretches, found = np.array([*pairwise([*firsts, before])]), None
-            for term_hash in sorted(commonness, key=commonness.__getitem__):  # a rare term leaves few stretches
-                having = await self._having(pool, stretches, term_hash, owner_id)
-                commonness[term_hash] = len(having) / len(stretches)
-                found = (
-                    having[(firsts[0] <= having) & (having < before)]
-                    if found is None
-                    else postings.among(found, having)
-                )
-                if not len(stretches := stretches[np.diff(found.searchsorted(stretches)).ravel() > 0]):
-                    break
-            else:
-                assert found is not None, "a query has terms"
-                yield found
+            found = await self._having_all(pool, np.array([*pairwise([*firsts, before])]), commonness, owner_id)
+            yield found[(firsts[0] <= found) & (found < before)]
             before = firsts[0]
+
+    async def _having_all(
+        self, pool: Pool, stretches: Numbers, commonness: dict[int, float], owner_id: UUID | None
+    ) -> Numbers:
+        """The rarest term goes first, since it leaves the fewest stretches. This keeps `commonness` up to date."""
+        found = None
+        for term_hash in sorted(commonness, key=commonness.__getitem__):
+            having = await self._having(pool, stretches, term_hash, owner_id)
+            commonness[term_hash] = len(having) / len(stretches)
+            found = having if found is None else postings.among(found, having)
+            stretches = stretches[np.diff(found.searchsorted(stretches)).ravel() > 0]
+            if not len(stretches):
+                break
+        assert found is not None, "a query has terms"
+        return found
 
     async def _having(self, pool: Pool, stretches: Numbers, term_hash: int, owner_id: UUID | None) -> Numbers:
         buckets = await segments.buckets_at(pool, stretches.tolist(), postings.shortened(term_hash), 1 << HASH_BITS)
