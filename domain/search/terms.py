@@ -10,7 +10,7 @@ import sys
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from zlib import crc32
 
@@ -107,7 +107,7 @@ def passage_at(text: str, start: int) -> str:
     return text[start : _end_of_word(text, start + _stride(text) + _OVERLAP)]
 
 
-class Query(Struct, frozen=True):
+class Query(Struct, frozen=True, dict=True):
     """A text matches if it has every stem, and every phrase unbroken."""
 
     stems: frozenset[str]
@@ -120,7 +120,7 @@ class Query(Struct, frozen=True):
         folded = text.translate(_FOLDING)
         return cls(frozenset(map(_stem, _WORD.findall(folded))), frozenset(_PHRASE.findall(folded)))
 
-    @property
+    @cached_property
     def terms(self) -> set[int]:
         """Every match has all of these. So may a text in which a phrase's pairs lie apart: `snippet` tells."""
         unspaced = (
